@@ -1,0 +1,55 @@
+cmake_minimum_required(VERSION 3.24)
+project(jaxcomplex LANGUAGES CXX)
+
+option(JAXCOMPLEX_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+if(NOT XLA_FFI_INCLUDE_DIR)
+  find_package(Python REQUIRED COMPONENTS Interpreter)
+  execute_process(
+    COMMAND "${Python_EXECUTABLE}" -c "import jaxlib; print(jaxlib.__path__[0])"
+    OUTPUT_VARIABLE jaxlib_dir OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  set(XLA_FFI_INCLUDE_DIR "${jaxlib_dir}/include")
+endif()
+include_directories("${PROJECT_SOURCE_DIR}")
+include_directories(SYSTEM "${XLA_FFI_INCLUDE_DIR}")
+
+# Contraction would fuse products differently on each machine, and so change the bits.
+if(MSVC)
+  set(host_flags /fp:precise /bigobj)
+else()
+  set(host_flags -ffp-contract=off -fno-math-errno -Wall -Wextra)
+  if(JAXCOMPLEX_WERROR)
+    list(APPEND host_flags -Werror)
+  endif()
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>")
+
+file(GLOB cpu_sources CONFIGURE_DEPENDS xla_kernels/cpu/*.cc)
+file(GLOB per_isa_sources CONFIGURE_DEPENDS xla_kernels/cpu/per_isa/*.cc)
+add_library(jaxcomplex_cpu MODULE ${cpu_sources})
+
+function(add_instruction_set name)
+  string(TOUPPER ${name} macro)
+  add_library(kernels_${name} OBJECT ${per_isa_sources})
+  target_compile_definitions(kernels_${name} PRIVATE JAXCOMPLEX_LANES_${macro})
+  target_compile_options(kernels_${name} PRIVATE ${ARGN})
+  target_link_libraries(jaxcomplex_cpu PRIVATE kernels_${name})
+endfunction()
+
+# The same choice as JAXCOMPLEX_FOR_EACH_ISA in xla_kernels/cpu/isa.h.
+add_instruction_set(scalar)
+if(NOT MSVC AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
+  add_instruction_set(avx2 -mavx2 -mfma)
+  add_instruction_set(avx512 -mavx512f -mavx512dq -mfma)
+elseif(NOT MSVC AND CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64|ARM64")
+  add_instruction_set(neon)
+endif()
+
+install(TARGETS jaxcomplex_cpu LIBRARY DESTINATION jaxcomplex)

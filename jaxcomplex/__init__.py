@@ -1,0 +1,1 @@
+"""Fast, accurate, reproducible complex maths for JAX."""

@@ -1,0 +1,71 @@
+"""Finds and loads the kernel libraries, and registers their custom calls with XLA."""
+
+import ctypes
+import itertools
+import os
+import pkgutil
+from pathlib import Path
+
+import jax
+
+
+class _Target(ctypes.Structure):
+    _fields_ = (("name", ctypes.c_char_p), ("handler", ctypes.c_void_p))
+
+
+def load_library(stem: str) -> ctypes.CDLL | None:
+    """The library of that name, or None if it was not built."""
+    # A source checkout shadows the installed package, which is the one that has the libraries.
+    for folder in pkgutil.extend_path([str(Path(__file__).parent)], "jaxcomplex"):
+        for path in Path(folder).glob(f"*{stem}.*"):
+            return ctypes.CDLL(str(path))
+    return None
+
+
+def register_targets(library: ctypes.CDLL, entry_point: str, platform: str) -> list[str]:
+    """Registers the table of targets that `entry_point` returns, and gives their names."""
+    table = ctypes.CFUNCTYPE(ctypes.POINTER(_Target))((entry_point, library))()
+    names = []
+    for target in itertools.takewhile(lambda row: row.name, table):
+        names.append(target.name.decode())
+        handler = ctypes.CFUNCTYPE(None)(target.handler)
+        jax.ffi.register_ffi_target(names[-1], jax.ffi.pycapsule(handler), platform=platform)
+    return names
+
+
+def _load_cpu_library() -> ctypes.CDLL:
+    library = load_library("jaxcomplex_cpu")
+    if library is None:
+        raise ImportError(
+            "jaxcomplex's kernel library has not been built. Run `pip install .` in the root of "
+            "the jaxcomplex checkout; it needs a C++17 compiler."
+        )
+    library.jaxcomplex_isa_name.restype = ctypes.c_char_p
+    return library
+
+
+cpu_library = _load_cpu_library()
+cuda_library = load_library("jaxcomplex_cuda")
+
+
+def instruction_sets() -> list[str]:
+    """The instruction sets that this machine can run, the best last."""
+    names = map(cpu_library.jaxcomplex_isa_name, itertools.count())
+    return [name.decode() for name in itertools.takewhile(bool, names)]
+
+
+def active_instruction_set() -> str:
+    return instruction_sets()[cpu_library.jaxcomplex_active_isa()]
+
+
+def use_instruction_set(name: str) -> None:
+    cpu_library.jaxcomplex_set_active_isa(instruction_sets().index(name))
+
+
+if _forced := os.environ.get("JAXCOMPLEX_CPU", "").strip().lower():
+    if _forced not in instruction_sets():
+        raise ImportError(
+            f"JAXCOMPLEX_CPU={_forced} names no instruction set that this machine can run. "
+            f"Unset it, or choose one of: {', '.join(instruction_sets())}."
+        )
+    use_instruction_set(_forced)

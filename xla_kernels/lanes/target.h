@@ -1,0 +1,24 @@
+// What this translation unit is compiled for. Each target's code lives in its own namespace, or
+// the linker could hand an AVX-512 copy of an inline function to a machine without AVX-512.
+#pragma once
+
+#if defined(JAXCOMPLEX_LANES_AVX512)
+#define JC_TARGET avx512
+#elif defined(JAXCOMPLEX_LANES_AVX2)
+#define JC_TARGET avx2
+#elif defined(JAXCOMPLEX_LANES_NEON)
+#define JC_TARGET neon
+#else
+#define JC_TARGET scalar
+#endif
+
+#if defined(__CUDACC__)
+#define JC_INLINE __host__ __device__ __forceinline__
+#define JC_OUTLINE __host__ __device__ __noinline__
+#elif defined(__GNUC__)
+#define JC_INLINE inline __attribute__((always_inline))
+#define JC_OUTLINE __attribute__((noinline))
+#else
+#define JC_INLINE inline
+#define JC_OUTLINE
+#endif
