@@ -52,4 +52,12 @@ elseif(NOT MSVC AND CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64|ARM64")
   add_instruction_set(neon)
 endif()
 
-install(TARGETS jaxcomplex_cpu LIBRARY DESTINATION jaxcomplex)
+function(install_kernel_library target)
+  # Hidden visibility alone would still export the standard library's templates.
+  target_link_options(${target} PRIVATE
+    "$<$<PLATFORM_ID:Linux>:LINKER:--version-script=${PROJECT_SOURCE_DIR}/xla_kernels/exports.lds>")
+  install(TARGETS ${target} LIBRARY DESTINATION jaxcomplex)
+endfunction()
+
+install_kernel_library(jaxcomplex_cpu)
+include(cmake/cuda.cmake)

@@ -1,1 +1,74 @@
-"""Fast, accurate, reproducible complex maths for JAX."""
+"""Fast, accurate, reproducible complex maths for JAX.
+
+The sign of a zero picks the side of a branch cut. On real input each op is `jax.numpy`'s.
+"""
+
+from jaxcomplex._constructors import cis, complex, polar
+from jaxcomplex._exponentials import cos, cosh, exp, expm1, sin, sinh, tan, tanh
+from jaxcomplex._fused import log_cosh, logaddexp, sigmoid, softplus
+from jaxcomplex._inverse import acos, acosh, asin, asinh, atan, atanh
+from jaxcomplex._logarithms import log, log1p, log2, log10
+from jaxcomplex._parts import abs, abs2, angle, imag, real, sign
+from jaxcomplex._powers import divide, power, reciprocal, rsqrt, sqrt
+from jaxcomplex._removable import exprel, sinc
+from jaxcomplex._views import ConjView, adjoint, conj, conj_view, is_conj, resolve_conj
+
+__version__ = "0.1.0"
+
+arccos, arcsin, arctan = acos, asin, atan
+arccosh, arcsinh, arctanh = acosh, asinh, atanh
+pow = power
+
+__all__ = [
+    "ConjView",
+    "abs",
+    "abs2",
+    "acos",
+    "acosh",
+    "adjoint",
+    "angle",
+    "arccos",
+    "arccosh",
+    "arcsin",
+    "arcsinh",
+    "arctan",
+    "arctanh",
+    "asin",
+    "asinh",
+    "atan",
+    "atanh",
+    "cis",
+    "complex",
+    "conj",
+    "conj_view",
+    "cos",
+    "cosh",
+    "divide",
+    "exp",
+    "expm1",
+    "exprel",
+    "imag",
+    "is_conj",
+    "log",
+    "log1p",
+    "log2",
+    "log10",
+    "log_cosh",
+    "logaddexp",
+    "polar",
+    "pow",
+    "power",
+    "real",
+    "reciprocal",
+    "resolve_conj",
+    "rsqrt",
+    "sigmoid",
+    "sign",
+    "sin",
+    "sinc",
+    "sinh",
+    "softplus",
+    "sqrt",
+    "tan",
+    "tanh",
+]

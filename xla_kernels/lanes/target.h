@@ -22,3 +22,9 @@
 #define JC_INLINE inline
 #define JC_OUTLINE
 #endif
+
+#if defined(__GNUC__)
+#define JC_UNLIKELY(condition) __builtin_expect(condition, 0)
+#else
+#define JC_UNLIKELY(condition) (condition)
+#endif

@@ -1,0 +1,29 @@
+# The CUDA library, built when nvcc is found.
+set(JAXCOMPLEX_CUDA AUTO CACHE STRING "ON to require the CUDA library, OFF to skip it, or AUTO")
+set(JAXCOMPLEX_CUDA_ARCHITECTURES "75-real;80-real;89-real;90" CACHE STRING
+    "Machine code for T4, A100, L4 and H100, and PTX for later cards")
+
+if(JAXCOMPLEX_CUDA STREQUAL "AUTO")
+  include(CheckLanguage)
+  check_language(CUDA)
+  if(NOT CMAKE_CUDA_COMPILER)
+    return()
+  endif()
+elseif(NOT JAXCOMPLEX_CUDA)
+  return()
+endif()
+
+string(REPLACE "," ";" CMAKE_CUDA_ARCHITECTURES "${JAXCOMPLEX_CUDA_ARCHITECTURES}")
+set(CMAKE_CUDA_STANDARD 17)
+set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
+enable_language(CUDA)
+
+add_library(jaxcomplex_cuda MODULE xla_kernels/cuda/elementwise.cu xla_kernels/cuda/elementwise_handlers.cc)
+target_include_directories(jaxcomplex_cuda SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+# The static runtime looks for the driver only at its first call, so the library loads without one.
+set_target_properties(jaxcomplex_cuda PROPERTIES CUDA_RUNTIME_LIBRARY Static)
+file(STRINGS "${PROJECT_SOURCE_DIR}/xla_kernels/cuda/nvcc_flags.txt" nvcc_flags)
+target_compile_options(jaxcomplex_cuda PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${nvcc_flags};--threads=2>")
+install_kernel_library(jaxcomplex_cuda)
+
+include(cmake/cublas.cmake OPTIONAL)

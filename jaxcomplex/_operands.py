@@ -1,0 +1,86 @@
+"""Checks, promotes and broadcasts the operands of elementwise ops."""
+
+import math
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import lax
+
+from jaxcomplex._compat import vary_alike
+from jaxcomplex._views import resolve_conj
+
+_NUMBERS = (jax.Array, np.ndarray, np.generic, int, float, complex)
+
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def jitted(function: _Function) -> _Function:
+    """Gives eager calls the speed of `jax.numpy`'s, and keeps the signature for type checkers."""
+    return cast(_Function, jax.jit(function, inline=True))
+
+
+def checked(op: str, operand: Any) -> Any:
+    """The operand as an array or scalar of numbers, with a lazy view resolved."""
+    operand = resolve_conj(operand)
+    if not isinstance(operand, _NUMBERS):
+        raise TypeError(
+            f"jaxcomplex.{op} takes arrays or scalars, but got {type(operand).__name__}. "
+            "Convert it with jnp.asarray."
+        )
+    dtype = getattr(operand, "dtype", np.dtype(float))
+    if not (jnp.issubdtype(dtype, jnp.number) or dtype == np.bool_):
+        raise TypeError(
+            f"jaxcomplex.{op} takes numbers, but got dtype {dtype}. Pass a numeric array."
+        )
+    return operand
+
+
+def any_complex(*operands: Any) -> bool:
+    return any(map(jnp.iscomplexobj, operands))
+
+
+def as_complex(*operands: Any) -> list[jax.Array]:
+    return _promoted(operands, complex)
+
+
+def as_real(op: str, *operands: Any) -> list[jax.Array]:
+    """The operands in the float type of their complex counterpart."""
+    operands = tuple(checked(op, operand) for operand in operands)
+    if any_complex(*operands):
+        got = " and ".join(str(jnp.result_type(operand)) for operand in operands)
+        raise TypeError(
+            f"jaxcomplex.{op} takes real input, but got {got}. Take .real, .imag or abs first."
+        )
+    return _promoted(operands, float)
+
+
+def _promoted(operands: tuple[Any, ...], kind: type) -> list[jax.Array]:
+    dtype, weak = jax.dtypes.result_type(*operands, return_weak_type_flag=True)
+    parts = 2 if kind is complex else 1
+    double = dtype.itemsize == (16 if dtype.kind == "c" else 8)
+    # A Python type makes the result weakly typed.
+    target = kind if weak else np.dtype(f"{np.dtype(kind).kind}{parts * (8 if double else 4)}")
+    return [lax.convert_element_type(operand, target) for operand in operands]
+
+
+def aligned(op: str, *operands: jax.Array) -> list[jax.Array]:
+    """The operands broadcast to one shape, except that a single element stays a scalar."""
+    shapes = [operand.shape for operand in operands]
+    if len(set(shapes)) == 1:
+        return vary_alike(*operands)
+    try:
+        shape = jnp.broadcast_shapes(*shapes)
+    except ValueError:
+        raise ValueError(
+            f"jaxcomplex.{op} cannot broadcast shapes {' and '.join(map(str, shapes))}. "
+            "Their trailing axes must match or have length 1."
+        ) from None
+    if math.prod(shape) == 1:
+        return vary_alike(*(operand.reshape(shape) for operand in operands))
+    return vary_alike(
+        *(x.reshape(()) if x.size == 1 else jnp.broadcast_to(x, shape) for x in operands)
+    )

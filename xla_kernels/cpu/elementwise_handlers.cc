@@ -1,0 +1,33 @@
+// The XLA custom calls of the elementwise ops, on CPU.
+#include "xla_kernels/cpu/elementwise.h"
+#include "xla_kernels/cpu/parallel.h"
+#include "xla_kernels/elementwise_ffi.h"
+
+namespace jaxcomplex {
+
+namespace ffi = xla::ffi;
+
+// Elements in one piece of work: some tens of microseconds, which is worth waking a thread for.
+constexpr int64_t kGrain = 16384;
+
+const ffi::Ffi* bind_elementwise(int op) {
+  return ffi::Ffi::Bind()
+      .Ctx<ffi::ThreadPool>()
+      .RemainingArgs()
+      .RemainingRets()
+      .To([op](ffi::ThreadPool pool, ffi::RemainingArgs args, ffi::RemainingRets rets) {
+        const auto call = read_call(scalar::signature_of(op), args, rets);
+        if (call.has_error()) return finished(call.error());
+        return parallel_for(pool, call->count, kGrain,
+                            [op, call = *call](int64_t begin, int64_t end) {
+                              run_elementwise(op, call, begin, end);
+                            });
+      })
+      .release();
+}
+
+}  // namespace jaxcomplex
+
+JAXCOMPLEX_EXPORT const jaxcomplex::Target* jaxcomplex_elementwise_targets() {
+  return jaxcomplex::kElementwiseTargets;
+}

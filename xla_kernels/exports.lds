@@ -1,0 +1,4 @@
+{
+  global: jaxcomplex_*;
+  local: *;
+};

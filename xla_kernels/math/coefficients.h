@@ -1,0 +1,351 @@
+// Written by tools/coefficients.py. u is 2^-24 for float and 2^-53 for double.
+// clang-format off
+#pragma once
+
+namespace jaxcomplex {
+
+// 1.5707963267948966192
+template <class T> struct HalfPi;
+template <> struct HalfPi<float> {
+  static constexpr float kWords[] = {0x1.921fb6p+0f, -0x1.777a5cp-25f, -0x1.ee59dap-50f};
+};
+template <> struct HalfPi<double> {
+  static constexpr double kWords[] = {0x1.921fb54442d18p+0, 0x1.1a62633145c07p-54,
+      -0x1.f1976b7ed8fbcp-110};
+};
+
+// 0.63661977236758134308
+template <class T> struct TwoOverPi;
+template <> struct TwoOverPi<float> {
+  static constexpr float kWords[] = {0x1.45f306p-1f, 0x1.b9391p-26f, 0x1.529fc2p-52f};
+};
+template <> struct TwoOverPi<double> {
+  static constexpr double kWords[] = {0x1.45f306dc9c883p-1, -0x1.6b01ec5417056p-55,
+      -0x1.6447e493ad4cep-109};
+};
+
+// 0.31830988618379067154
+template <class T> struct OneOverPi;
+template <> struct OneOverPi<float> {
+  static constexpr float kWords[] = {0x1.45f306p-2f, 0x1.b9391p-27f, 0x1.529fc2p-53f};
+};
+template <> struct OneOverPi<double> {
+  static constexpr double kWords[] = {0x1.45f306dc9c883p-2, -0x1.6b01ec5417056p-56,
+      -0x1.6447e493ad4cep-110};
+};
+
+// 0.69314718055994530942
+template <class T> struct Ln2;
+template <> struct Ln2<float> {
+  static constexpr float kWords[] = {0x1.62e43p-1f, -0x1.05c61p-29f, -0x1.950d88p-54f};
+};
+template <> struct Ln2<double> {
+  static constexpr double kWords[] = {0x1.62e42fefa39efp-1, 0x1.abc9e3b39803fp-56,
+      0x1.7b57a079a1934p-111};
+};
+
+// 1.4426950408889634074
+template <class T> struct Log2E;
+template <> struct Log2E<float> {
+  static constexpr float kWords[] = {0x1.715476p+0f, 0x1.4ae0cp-26f, -0x1.e8883p-52f};
+};
+template <> struct Log2E<double> {
+  static constexpr double kWords[] = {0x1.71547652b82fep+0, 0x1.777d0ffda0d24p-56,
+      -0x1.60bb8a5442ab9p-110};
+};
+
+// 0.43429448190325182765
+template <class T> struct Log10E;
+template <> struct Log10E<float> {
+  static constexpr float kWords[] = {0x1.bcb7b2p-2f, -0x1.5b235ep-27f, -0x1.cd5954p-54f};
+};
+template <> struct Log10E<double> {
+  static constexpr double kWords[] = {0x1.bcb7b1526e50ep-2, 0x1.95355baaafad3p-57,
+      0x1.ee191f71a3012p-112};
+};
+
+// 1.5707963267948966192, with a first word that is a multiple of 4u
+template <class T> struct AlignedHalfPi;
+template <> struct AlignedHalfPi<float> {
+  static constexpr float kWords[] = {0x1.921fb4p+0f, 0x1.4442d2p-24f};
+};
+template <> struct AlignedHalfPi<double> {
+  static constexpr double kWords[] = {0x1.921fb54442d18p+0, 0x1.1a62633145c07p-54};
+};
+
+// 0.46364760900080611621, with a first word that is a multiple of 4u
+template <class T> struct AlignedAtanHalf;
+template <> struct AlignedAtanHalf<float> {
+  static constexpr float kWords[] = {0x1.dac67p-2f, 0x1.586ed4p-28f};
+};
+template <> struct AlignedAtanHalf<double> {
+  static constexpr double kWords[] = {0x1.dac670561bb5p-2, -0x1.2ea406ee84d0fp-55};
+};
+
+// 0.78539816339744830962, with a first word that is a multiple of 4u
+template <class T> struct AlignedAtanOne;
+template <> struct AlignedAtanOne<float> {
+  static constexpr float kWords[] = {0x1.921fb8p-1f, -0x1.5dde98p-24f};
+};
+template <> struct AlignedAtanOne<double> {
+  static constexpr double kWords[] = {0x1.921fb54442d18p-1, 0x1.1a62633145c07p-55};
+};
+
+// expm1(r) / r; relative error 0.0079u and 0.0027u
+template <class T> struct Expm1Fit;
+template <> struct Expm1Fit<float> {
+  static constexpr int kTerms = 7, kDoubleWords = 2;
+  static constexpr float kHi[] = {0x1p+0f, 0x1p-1f, 0x1.555554p-3f, 0x1.5554fp-5f, 0x1.111308p-7f,
+      0x1.6d437cp-10f, 0x1.9e07cep-13f};
+  static constexpr float kLo[] = {0x0p+0f, 0x0p+0f};
+};
+template <> struct Expm1Fit<double> {
+  static constexpr int kTerms = 12, kDoubleWords = 2;
+  static constexpr double kHi[] = {0x1p+0, 0x1p-1, 0x1.5555555555559p-3, 0x1.555555555554cp-5,
+      0x1.111111110f651p-7, 0x1.6c16c16c1b329p-10, 0x1.a01a01b00639bp-13, 0x1.a01a018b44b09p-16,
+      0x1.71ddf805eadd7p-19, 0x1.27e5197a9476dp-22, 0x1.af5f40f356b63p-26, 0x1.1f10519a1dc05p-29};
+  static constexpr double kLo[] = {0x0p+0, 0x0p+0};
+};
+
+// expm1(r) / r; relative error 0.00013u and 0.0027u
+template <class T> struct Expm1HighFit;
+template <> struct Expm1HighFit<float> {
+  static constexpr int kTerms = 8, kDoubleWords = 3;
+  static constexpr float kHi[] = {0x1p+0f, 0x1p-1f, 0x1.555556p-3f, 0x1.555556p-5f, 0x1.1110b2p-7f,
+      0x1.6c14cep-10f, 0x1.a16ed4p-13f, 0x1.a34be4p-16f};
+  static constexpr float kLo[] = {0x0p+0f, 0x0p+0f, -0x1.180192p-28f};
+};
+template <> struct Expm1HighFit<double> {
+  static constexpr int kTerms = 12, kDoubleWords = 3;
+  static constexpr double kHi[] = {0x1p+0, 0x1p-1, 0x1.5555555555559p-3, 0x1.555555555554cp-5,
+      0x1.111111110f659p-7, 0x1.6c16c16c1b33p-10, 0x1.a01a01b003749p-13, 0x1.a01a018b40b87p-16,
+      0x1.71ddf80c329b4p-19, 0x1.27e51986019abp-22, 0x1.af5f36e8a378p-26, 0x1.1f103c7c64fefp-29};
+  static constexpr double kLo[] = {0x0p+0, 0x0p+0, -0x1.ed53d004c46e7p-63};
+};
+
+// sin(r) / r, in r^2; relative error 0.0034u and 0.04u
+template <class T> struct SineFit;
+template <> struct SineFit<float> {
+  static constexpr int kTerms = 5, kDoubleWords = 1;
+  static constexpr float kHi[] = {0x1p+0f, -0x1.555556p-3f, 0x1.111162p-7f, -0x1.a045dcp-13f,
+      0x1.77224ep-19f};
+  static constexpr float kLo[] = {0x0p+0f};
+};
+template <> struct SineFit<double> {
+  static constexpr int kTerms = 7, kDoubleWords = 1;
+  static constexpr double kHi[] = {0x1p+0, -0x1.5555555555546p-3, 0x1.111111110f426p-7,
+      -0x1.a01a019b88575p-13, 0x1.71de35011f96fp-19, -0x1.ae5e0976720e2p-26, 0x1.5d7818d22395ep-33};
+  static constexpr double kLo[] = {0x0p+0};
+};
+
+// sin(r) / r, in r^2; relative error 0.00012u and 2.5e-5u
+template <class T> struct SineHighFit;
+template <> struct SineHighFit<float> {
+  static constexpr int kTerms = 5, kDoubleWords = 2;
+  static constexpr float kHi[] = {0x1p+0f, -0x1.555556p-3f, 0x1.111108p-7f, -0x1.a00f44p-13f,
+      0x1.6cc57ap-19f};
+  static constexpr float kLo[] = {0x0p+0f, 0x1.69754ep-28f};
+};
+template <> struct SineHighFit<double> {
+  static constexpr int kTerms = 8, kDoubleWords = 2;
+  static constexpr double kHi[] = {0x1p+0, -0x1.5555555555555p-3, 0x1.111111111110ap-7,
+      -0x1.a01a01a018863p-13, 0x1.71de3a5307ef3p-19, -0x1.ae645258817c6p-26, 0x1.612069e7696adp-33,
+      -0x1.aa90d371ad34cp-41};
+  static constexpr double kLo[] = {0x0p+0, -0x1.496283f3bce9dp-57};
+};
+
+// (1 - cos(r)) / r^2, in r^2; relative error 0.015u and 0.0049u
+template <class T> struct VersineFit;
+template <> struct VersineFit<float> {
+  static constexpr int kTerms = 4, kDoubleWords = 1;
+  static constexpr float kHi[] = {0x1p-1f, -0x1.55554ep-5f, 0x1.6c0e4ap-10f, -0x1.9a713cp-16f};
+  static constexpr float kLo[] = {0x0p+0f};
+};
+template <> struct VersineFit<double> {
+  static constexpr int kTerms = 7, kDoubleWords = 1;
+  static constexpr double kHi[] = {0x1p-1, -0x1.5555555555552p-5, 0x1.6c16c16c15ecap-10,
+      -0x1.a01a019def011p-16, 0x1.27e4f8e30697ep-22, -0x1.1eea76f43673cp-29, 0x1.8ff2344c485b4p-37};
+  static constexpr double kLo[] = {0x0p+0};
+};
+
+// (1 - cos(r)) / r^2, in r^2; relative error 2.9e-5u and 3.4e-6u
+template <class T> struct VersineHighFit;
+template <> struct VersineHighFit<float> {
+  static constexpr int kTerms = 5, kDoubleWords = 2;
+  static constexpr float kHi[] = {0x1p-1f, -0x1.555556p-5f, 0x1.6c16bcp-10f, -0x1.a01372p-16f,
+      0x1.24a396p-22f};
+  static constexpr float kLo[] = {0x0p+0f, 0x1.5bf084p-30f};
+};
+template <> struct VersineHighFit<double> {
+  static constexpr int kTerms = 8, kDoubleWords = 2;
+  static constexpr double kHi[] = {0x1p-1, -0x1.5555555555555p-5, 0x1.6c16c16c16c14p-10,
+      -0x1.a01a01a0196e4p-16, 0x1.27e4fb7695c65p-22, -0x1.1eed8d4a5e916p-29, 0x1.9393ee478e1cap-37,
+      -0x1.ab1426d799e1dp-45};
+  static constexpr double kLo[] = {0x0p+0, -0x1.52baeaa1a2bdfp-59};
+};
+
+// sinh(r) / r, in r^2; relative error 0.00088u and 0.0024u
+template <class T> struct SinhFit;
+template <> struct SinhFit<float> {
+  static constexpr int kTerms = 4, kDoubleWords = 1;
+  static constexpr float kHi[] = {0x1p+0f, 0x1.555556p-3f, 0x1.110fep-7f, 0x1.a293bcp-13f};
+  static constexpr float kLo[] = {0x0p+0f};
+};
+template <> struct SinhFit<double> {
+  static constexpr int kTerms = 6, kDoubleWords = 1;
+  static constexpr double kHi[] = {0x1p+0, 0x1.5555555555559p-3, 0x1.111111110f64dp-7,
+      0x1.a01a01b008a7bp-13, 0x1.71ddf7fe8fb66p-19, 0x1.af5f4f144ee81p-26};
+  static constexpr double kLo[] = {0x0p+0};
+};
+
+// cosh(r), in r^2; relative error 0.0017u and 7.6e-6u
+template <class T> struct CoshFit;
+template <> struct CoshFit<float> {
+  static constexpr int kTerms = 4, kDoubleWords = 2;
+  static constexpr float kHi[] = {0x1p+0f, 0x1p-1f, 0x1.5554e4p-5f, 0x1.6d515ap-10f};
+  static constexpr float kLo[] = {0x0p+0f, 0x0p+0f};
+};
+template <> struct CoshFit<double> {
+  static constexpr int kTerms = 7, kDoubleWords = 2;
+  static constexpr double kHi[] = {0x1p+0, 0x1p-1, 0x1.5555555555558p-5, 0x1.6c16c16c1500ap-10,
+      0x1.a01a01ad77c81p-16, 0x1.27e4cc244cecdp-22, 0x1.1f8bbb3f11455p-29};
+  static constexpr double kLo[] = {0x0p+0, 0x0p+0};
+};
+
+// atanh(s) / s, in s^2; relative error 0.049u and 0.0013u
+template <class T> struct AtanhFit;
+template <> struct AtanhFit<float> {
+  static constexpr int kTerms = 4, kDoubleWords = 1;
+  static constexpr float kHi[] = {0x1p+0f, 0x1.5555b6p-2f, 0x1.99293ep-3f, 0x1.370984p-3f};
+  static constexpr float kLo[] = {0x0p+0f};
+};
+template <> struct AtanhFit<double> {
+  static constexpr int kTerms = 9, kDoubleWords = 1;
+  static constexpr double kHi[] = {0x1p+0, 0x1.555555555554fp-2, 0x1.999999999c1d3p-3,
+      0x1.24924921dc39p-3, 0x1.c71c749866581p-4, 0x1.745c4897e8d04p-4, 0x1.3b36106a65186p-4,
+      0x1.0dc6132d17c27p-4, 0x1.1ba85dadd67d9p-4};
+  static constexpr double kLo[] = {0x0p+0};
+};
+
+// atanh(s) / s, in s^2; relative error 0.00041u and 1.2e-5u
+template <class T> struct AtanhHighFit;
+template <> struct AtanhHighFit<float> {
+  static constexpr int kTerms = 5, kDoubleWords = 2;
+  static constexpr float kHi[] = {0x1p+0f, 0x1.555554p-2f, 0x1.999becp-3f, 0x1.23e6bep-3f,
+      0x1.eddd56p-4f};
+  static constexpr float kLo[] = {0x0p+0f, 0x1.48a3d2p-30f};
+};
+template <> struct AtanhHighFit<double> {
+  static constexpr int kTerms = 10, kDoubleWords = 2;
+  static constexpr double kHi[] = {0x1p+0, 0x1.5555555555555p-2, 0x1.9999999999902p-3,
+      0x1.249249249edcap-3, 0x1.c71c71b6b88c1p-4, 0x1.745d1d50681bfp-4, 0x1.3b125967a1e0bp-4,
+      0x1.114001d3d8574p-4, 0x1.da36460562303p-5, 0x1.0322324c0b945p-4};
+  static constexpr double kLo[] = {0x0p+0, 0x1.a455e17f0e726p-56};
+};
+
+// atan(t) / t, in t^2; relative error 0.0029u and 0.046u
+template <class T> struct AtanFit;
+template <> struct AtanFit<float> {
+  static constexpr int kTerms = 5, kDoubleWords = 1;
+  static constexpr float kHi[] = {0x1p+0f, -0x1.55555p-2f, 0x1.9992dap-3f, -0x1.234238p-3f,
+      0x1.93346ap-4f};
+  static constexpr float kLo[] = {0x0p+0f};
+};
+template <> struct AtanFit<double> {
+  static constexpr int kTerms = 9, kDoubleWords = 1;
+  static constexpr double kHi[] = {0x1p+0, -0x1.55555555554bfp-2, 0x1.9999999973f24p-3,
+      -0x1.2492490a99d35p-3, 0x1.c71c605fd3fecp-4, -0x1.7459d9d234accp-4, 0x1.3ab92c4456078p-4,
+      -0x1.0b468755bf91cp-4, 0x1.794d10774ae7ep-5};
+  static constexpr double kLo[] = {0x0p+0};
+};
+
+// atan(t) / t, in t^2; relative error 3.8e-5u and 8.8e-6u
+template <class T> struct AtanHighFit;
+template <> struct AtanHighFit<float> {
+  static constexpr int kTerms = 6, kDoubleWords = 2;
+  static constexpr float kHi[] = {0x1p+0f, -0x1.555556p-2f, 0x1.99996ap-3f, -0x1.248492p-3f,
+      0x1.c39e7ap-4f, -0x1.3fba18p-4f};
+  static constexpr float kLo[] = {0x0p+0f, 0x1.8c28aap-27f};
+};
+template <> struct AtanHighFit<double> {
+  static constexpr int kTerms = 11, kDoubleWords = 2;
+  static constexpr double kHi[] = {0x1p+0, -0x1.5555555555555p-2, 0x1.9999999999959p-3,
+      -0x1.249249248e104p-3, 0x1.c71c71c2b7361p-4, -0x1.745d15f4342b3p-4, 0x1.3b1372643fdd8p-4,
+      -0x1.11098fad1464cp-4, 0x1.e0ba0f3f3546ap-5, -0x1.a0df17eed058bp-5, 0x1.1f624dfc0d71cp-5};
+  static constexpr double kLo[] = {0x0p+0, -0x1.2a03c5acb33d7p-56};
+};
+
+// exprel(z), up to 0.125
+template <class T> struct ExprelSeries;
+template <> struct ExprelSeries<float> {
+  static constexpr int kTerms = 6, kDoubleWords = 0;
+  static constexpr float kHi[] = {0x1p+0f, 0x1p-1f, 0x1.555556p-3f, 0x1.555556p-5f, 0x1.111112p-7f,
+      0x1.6c16c2p-10f};
+  static constexpr float kLo[] = {0x0p+0f};
+};
+template <> struct ExprelSeries<double> {
+  static constexpr int kTerms = 11, kDoubleWords = 0;
+  static constexpr double kHi[] = {0x1p+0, 0x1p-1, 0x1.5555555555555p-3, 0x1.5555555555555p-5,
+      0x1.1111111111111p-7, 0x1.6c16c16c16c17p-10, 0x1.a01a01a01a01ap-13, 0x1.a01a01a01a01ap-16,
+      0x1.71de3a556c734p-19, 0x1.27e4fb7789f5cp-22, 0x1.ae64567f544e4p-26};
+  static constexpr double kLo[] = {0x0p+0};
+};
+
+// exprel'(z), up to 0.125
+template <class T> struct ExprelSlopeSeries;
+template <> struct ExprelSlopeSeries<float> {
+  static constexpr int kTerms = 6, kDoubleWords = 0;
+  static constexpr float kHi[] = {0x1p-1f, 0x1.555556p-2f, 0x1p-3f, 0x1.111112p-5f, 0x1.c71c72p-8f,
+      0x1.381382p-10f};
+  static constexpr float kLo[] = {0x0p+0f};
+};
+template <> struct ExprelSlopeSeries<double> {
+  static constexpr int kTerms = 11, kDoubleWords = 0;
+  static constexpr double kHi[] = {0x1p-1, 0x1.5555555555555p-2, 0x1p-3, 0x1.1111111111111p-5,
+      0x1.c71c71c71c71cp-8, 0x1.3813813813814p-10, 0x1.6c16c16c16c17p-13, 0x1.71de3a556c734p-16,
+      0x1.4ce19ae67b348p-19, 0x1.0cfeb60f94b0ep-22, 0x1.8a86a49f629d1p-26};
+  static constexpr double kLo[] = {0x0p+0};
+};
+
+// sinc(z), in z^2, up to 0.0625
+template <class T> struct SincSeries;
+template <> struct SincSeries<float> {
+  static constexpr int kTerms = 5, kDoubleWords = 0;
+  static constexpr float kHi[] = {0x1p+0f, -0x1.a51a66p+0f, 0x1.9f9cb4p-1f, -0x1.86a8e4p-3f,
+      0x1.ac6806p-6f};
+  static constexpr float kLo[] = {0x0p+0f};
+};
+template <> struct SincSeries<double> {
+  static constexpr int kTerms = 9, kDoubleWords = 0;
+  static constexpr double kHi[] = {0x1p+0, -0x1.a51a6625307d3p+0, 0x1.9f9cb402bc46cp-1,
+      -0x1.86a8e4720db67p-3, 0x1.ac6805cf350a6p-6, -0x1.33816aa4607abp-9, 0x1.374719fab3915p-13,
+      -0x1.d42498d1ce099p-18, 0x1.0fc992ff39e13p-22};
+  static constexpr double kLo[] = {0x0p+0};
+};
+
+// sinc'(z) / z, in z^2, up to 0.0625
+template <class T> struct SincSlopeSeries;
+template <> struct SincSlopeSeries<float> {
+  static constexpr int kTerms = 5, kDoubleWords = 1;
+  static constexpr float kHi[] = {-0x1.a51a66p+1f, 0x1.9f9cb4p+1f, -0x1.24feacp+0f, 0x1.ac6806p-3f,
+      -0x1.8061c6p-6f};
+  static constexpr float kLo[] = {-0x1.2983eap-26f};
+};
+template <> struct SincSlopeSeries<double> {
+  static constexpr int kTerms = 9, kDoubleWords = 1;
+  static constexpr double kHi[] = {-0x1.a51a6625307d3p+1, 0x1.9f9cb402bc46cp+1,
+      -0x1.24feab558a48dp+0, 0x1.ac6805cf350a6p-3, -0x1.8061c54d78996p-6, 0x1.d2eaa6f80d5ap-10,
+      -0x1.99a005b794486p-14, 0x1.0fc992ff39e13p-18, -0x1.1a5c8a4f71dddp-23};
+  static constexpr double kLo[] = {-0x1.1873d8912200cp-54};
+};
+
+// 2/pi in base 2^32, from its integer part on.
+#define JC_TWO_OVER_PI_DIGITS \
+  0x00000000, 0xa2f9836e, 0x4e441529, 0xfc2757d1, 0xf534ddc0, 0xdb629599, 0x3c439041, \
+  0xfe5163ab, 0xdebbc561, 0xb7246e3a, 0x424dd2e0, 0x06492eea, 0x09d1921c, 0xfe1deb1c, \
+  0xb129a73e, 0xe88235f5, 0x2ebb4484, 0xe99c7026, 0xb45f7e41, 0x3991d639, 0x835339f4, \
+  0x9c845f8b, 0xbdf9283b, 0x1ff897ff, 0xde05980f, 0xef2f118b, 0x5a0a6d1f, 0x6d367ecf, \
+  0x27cb09b7, 0x4f463f66, 0x9e5fea2d, 0x7527bac7, 0xebe5f17b, 0x3d0739f7, 0x8a5292ea, \
+  0x6bfb5fb1, 0x1f8d5d08, 0x56033046, 0xfc7b6bab, 0xf0cfbc20
+
+}  // namespace jaxcomplex

@@ -1,0 +1,293 @@
+// Double-word arithmetic: a value held as hi + lo, with about twice the precision of one word.
+// The error-free steps are those of Dekker (1971) and Knuth. u is the unit roundoff.
+//
+// To save operations, results are not normalised: |lo| may be a few u times |hi|. After a sum that
+// can cancel, it may be far more, and the caller normalises before it multiplies or compares.
+#pragma once
+
+#include "xla_kernels/lanes/lanes.h"
+
+namespace jaxcomplex::JC_TARGET {
+
+template <class V>
+using MaskOf = typename V::Mask;
+
+template <class V>
+constexpr int kPrecision = std::numeric_limits<typename V::Element>::digits;
+
+constexpr double two_to(int k) {
+  double result = 1;
+  for (; k > 0; --k) result *= 2;
+  for (; k < 0; ++k) result /= 2;
+  return result;
+}
+
+template <int k>
+constexpr double kTwoTo = two_to(k);
+
+template <class V>
+struct Dw {
+  V hi, lo;
+};
+
+// One word, or the first two, of a constant in coefficients.h.
+template <template <class> class Constant, class V, int kIndex = 0>
+JC_INLINE V word() {
+  constexpr double kWord = Constant<typename V::Element>::kWords[kIndex];
+  return kWord;
+}
+
+template <template <class> class Constant, class V>
+JC_INLINE Dw<V> constant() {
+  return {word<Constant, V>(), word<Constant, V, 1>()};
+}
+
+// Signs, selection and exact scaling.
+
+template <class V>
+JC_INLINE Dw<V> operator-(Dw<V> a) {
+  return {-a.hi, -a.lo};
+}
+
+template <class V>
+JC_INLINE Dw<V> negate_if(MaskOf<V> m, Dw<V> a) {
+  return {negate_if(m, a.hi), negate_if(m, a.lo)};
+}
+
+template <class V>
+JC_INLINE Dw<V> times_sign(Dw<V> a, V b) {
+  return {times_sign(a.hi, b), times_sign(a.lo, b)};
+}
+
+template <class V>
+JC_INLINE V with_sign(V a, V b) {
+  return times_sign(abs(a), b);
+}
+
+template <class V>
+JC_INLINE Dw<V> abs(Dw<V> a) {
+  return times_sign(a, a.hi);
+}
+
+template <class V>
+JC_INLINE Dw<V> select(MaskOf<V> m, Dw<V> a, Dw<V> b) {
+  return {select(m, a.hi, b.hi), select(m, a.lo, b.lo)};
+}
+
+template <class V>
+JC_INLINE Dw<V> times_power_of_two(Dw<V> a, V power) {
+  return {a.hi * power, a.lo * power};
+}
+
+template <class V>
+JC_INLINE Dw<V> twice(Dw<V> a) {
+  return {a.hi + a.hi, a.lo + a.lo};
+}
+
+template <class V>
+JC_INLINE Dw<V> half(Dw<V> a) {
+  return times_power_of_two(a, V(0.5));
+}
+
+// Sums.
+
+template <class V>
+JC_INLINE Dw<V> exact_sum(V a, V b) {
+  const V hi = a + b, b_part = hi - a;
+  return {hi, (a - (hi - b_part)) + (b - b_part)};
+}
+
+// Half the cost, where a is a multiple of b's last place, as it is if |a| >= |b| or a is zero.
+template <class V>
+JC_INLINE Dw<V> ordered_sum(V a, V b) {
+  const V hi = a + b;
+  return {hi, b - (hi - a)};
+}
+
+template <class V>
+JC_INLINE Dw<V> plus_low(Dw<V> a, V lo) {
+  return {a.hi, a.lo + lo};
+}
+
+template <class V>
+JC_INLINE Dw<V> ordered_sum(V a, Dw<V> b) {
+  return plus_low(ordered_sum(a, b.hi), b.lo);
+}
+
+template <class V>
+JC_INLINE Dw<V> ordered_sum(Dw<V> a, V b) {
+  return plus_low(ordered_sum(a.hi, b), a.lo);
+}
+
+template <class V>
+JC_INLINE Dw<V> ordered_sum(Dw<V> a, Dw<V> b) {
+  return plus_low(ordered_sum(a.hi, b.hi), a.lo + b.lo);
+}
+
+template <class V>
+JC_INLINE Dw<V> operator+(Dw<V> a, V b) {
+  return plus_low(exact_sum(a.hi, b), a.lo);
+}
+
+template <class V>
+JC_INLINE Dw<V> operator+(Dw<V> a, Dw<V> b) {
+  return plus_low(exact_sum(a.hi, b.hi), a.lo + b.lo);
+}
+
+template <class V>
+JC_INLINE Dw<V> operator-(Dw<V> a, Dw<V> b) {
+  return a + -b;
+}
+
+template <class V>
+JC_INLINE Dw<V> normalised(Dw<V> a) {
+  return ordered_sum(a.hi, a.lo);
+}
+
+template <class V>
+JC_INLINE V rounded(Dw<V> a) {
+  return a.hi + a.lo;
+}
+
+// The sum to double-word accuracy however far it cancels. The terms first become a
+// non-overlapping expansion, smallest first (Shewchuk, 1997).
+template <class V, int kCount>
+JC_INLINE Dw<V> cancelling_sum(V (&terms)[kCount]) {
+  for (int i = 1; i < kCount; ++i) {
+    for (int j = 0; j < i; ++j) {
+      const Dw<V> sum = exact_sum(terms[i], terms[j]);
+      terms[i] = sum.hi, terms[j] = sum.lo;
+    }
+  }
+  Dw<V> total = ordered_sum(terms[1], terms[0]);
+  for (int i = 2; i < kCount; ++i) total = ordered_sum(terms[i], total);
+  return total;
+}
+
+// Products. `product` takes single and double words alike, for code that serves both.
+
+template <class V>
+JC_INLINE Dw<V> product(V a, V b) {
+  const V hi = a * b;
+  return {hi, fma(a, b, -hi)};
+}
+
+template <class V>
+JC_INLINE Dw<V> product(Dw<V> a, V b) {
+  const Dw<V> top = product(a.hi, b);
+  return {top.hi, fma(a.lo, b, top.lo)};
+}
+
+template <class V>
+JC_INLINE Dw<V> product(V a, Dw<V> b) {
+  return product(b, a);
+}
+
+template <class V>
+JC_INLINE Dw<V> product(Dw<V> a, Dw<V> b) {
+  const Dw<V> top = product(a, b.hi);
+  return {top.hi, fma(a.hi, b.lo, top.lo)};
+}
+
+template <class V, class B>
+JC_INLINE Dw<V> operator*(Dw<V> a, B b) {
+  return product(a, b);
+}
+
+template <class V>
+JC_INLINE Dw<V> square(V a) {
+  return product(a, a);
+}
+
+template <class V>
+JC_INLINE Dw<V> square(Dw<V> a) {
+  const Dw<V> top = square(a.hi);
+  return {top.hi, fma(a.hi + a.hi, a.lo, top.lo)};
+}
+
+// a * b with one rounding. Here alone, a.lo may be a few per cent of a.hi.
+template <class V>
+JC_INLINE V rounded_product(Dw<V> a, V b) {
+  return fma(a.hi, b, a.lo * b);
+}
+
+template <class V>
+JC_INLINE V rounded_product(Dw<V> a, Dw<V> b) {
+  return fma(a.hi, b.hi, fma(a.lo, b.hi, a.hi * b.lo));
+}
+
+// a * b + c, where the result is within a factor of 2 of c, so that c - hi is exact.
+template <class V>
+JC_INLINE Dw<V> nudged(V c, V a, V b) {
+  const V hi = fma(a, b, c);
+  return {hi, fma(a, b, c - hi)};
+}
+
+template <class V>
+JC_INLINE Dw<V> nudged(V c, Dw<V> a, V b) {
+  const Dw<V> top = nudged(c, a.hi, b);
+  return {top.hi, fma(a.lo, b, top.lo)};
+}
+
+template <class V>
+JC_INLINE Dw<V> nudged(V c, V a, Dw<V> b) {
+  return nudged(c, b, a);
+}
+
+template <class V>
+JC_INLINE Dw<V> nudged(V c, Dw<V> a, Dw<V> b) {
+  const Dw<V> top = nudged(c, a, b.hi);
+  return {top.hi, fma(a.hi, b.lo, top.lo)};
+}
+
+// Quotients and roots: one division each, then a correction from the residual.
+
+template <class V>
+JC_INLINE Dw<V> inverse(Dw<V> a) {
+  const V hi = 1 / a.hi;
+  return {hi, fma(-hi, a.lo, fma(-hi, a.hi, 1)) * hi};
+}
+
+template <class V>
+JC_INLINE Dw<V> quotient(V a, Dw<V> b) {
+  const V reciprocal = 1 / b.hi, hi = a * reciprocal;
+  return {hi, fma(-hi, b.lo, fma(-hi, b.hi, a)) * reciprocal};
+}
+
+template <class V>
+JC_INLINE Dw<V> quotient(Dw<V> a, Dw<V> b) {
+  const V reciprocal = 1 / b.hi, hi = a.hi * reciprocal;
+  return {hi, (fma(-hi, b.hi, a.hi) + fma(-hi, b.lo, a.lo)) * reciprocal};
+}
+
+// It divides by the root as `quotient` would, so that a quotient by the root shares the division.
+template <class V>
+JC_INLINE Dw<V> sqrt(Dw<V> a) {
+  const V hi = sqrt(a.hi);
+  return {hi, (fma(-hi, hi, a.hi) + a.lo) * 0.5 * (1 / hi)};
+}
+
+// a^2 + b^2, for a, b >= 0.
+template <class V>
+JC_INLINE Dw<V> sum_of_squares(V a, V b) {
+  const V small = min(a, b);
+  const Dw<V> top = square(max(a, b));
+  return plus_low(nudged(top.hi, small, small), top.lo);
+}
+
+template <class V>
+JC_INLINE Dw<V> sum_of_squares(Dw<V> a, Dw<V> b) {
+  const Dw<V> top = sum_of_squares(a.hi, b.hi);
+  return {top.hi, fma(fma(a.hi, a.lo, b.hi * b.lo), 2, top.lo)};
+}
+
+// sqrt(a^2 + b^2) within 0.01u, for a, b >= 0.
+template <class A>
+JC_INLINE auto hypot(A a, A b) {
+  const auto squares = sum_of_squares(a, b);
+  const auto hi = sqrt(squares.hi);
+  return decltype(squares){hi,
+                           (fma(-hi, hi, squares.hi) + squares.lo) * 0.5 * rough_reciprocal(hi)};
+}
+
+}  // namespace jaxcomplex::JC_TARGET
