@@ -1,0 +1,62 @@
+"""Registers the product custom calls, and hands them SciPy's BLAS when one is first compiled."""
+
+import ctypes
+import functools
+
+import jax
+
+from jaxcomplex import _native
+
+# In the order of BlasLibrary in xla_kernels/cpu/products.cc.
+ROUTINES = ("sgemm", "cgemm", "cgemv", "cherk", "dgemm", "zgemm", "zgemv", "zherk")
+
+addresses = (ctypes.c_void_p * len(ROUTINES))()
+
+
+def load_blas() -> None:
+    """Makes BLAS available to compiled programs. Importing SciPy is too slow to do it up front."""
+    from scipy.linalg import cython_blas
+
+    name_of = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)
+    pointer_in = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+    for i, routine in enumerate(ROUTINES):
+        capsule = cython_blas.__pyx_capi__[routine]
+        signature = name_of(("PyCapsule_GetName", ctypes.pythonapi))(capsule)
+        if b" int *" not in signature:
+            raise ImportError(
+                "jaxcomplex needs a SciPy whose cython_blas takes 32-bit integers, as the builds "
+                f"on PyPI and conda-forge do, but its {routine} is {signature.decode()}."
+            )
+        addresses[i] = pointer_in(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, signature)
+    _native.cpu_library.jaxcomplex_set_blas(addresses)
+
+
+@functools.cache
+def has_cublas() -> bool:
+    """Whether the products were built for CUDA, and cuBLAS can be loaded."""
+    library = _native.cuda_library
+    return hasattr(library, "jaxcomplex_load_cublas") and bool(library.jaxcomplex_load_cublas())  # type: ignore[union-attr]
+
+
+def _register_targets() -> list[str]:
+    # A deserialised program skips our lowering, so XLA's instantiate stage calls load_blas.
+    library = _native.cpu_library
+    library.jaxcomplex_set_blas_loader(_loader)
+    instantiate = jax.ffi.pycapsule(library.jaxcomplex_instantiate_product)
+    table = ctypes.CFUNCTYPE(ctypes.POINTER(_native._Target))(
+        ("jaxcomplex_product_targets", library)
+    )()
+    names = []
+    for target in table:
+        if not target.name:
+            break
+        names.append(target.name.decode())
+        execute = jax.ffi.pycapsule(ctypes.CFUNCTYPE(None)(target.handler))
+        jax.ffi.register_ffi_target(names[-1], {"instantiate": instantiate, "execute": execute})
+    if _native.cuda_library and hasattr(_native.cuda_library, "jaxcomplex_product_targets"):
+        _native.register_targets(_native.cuda_library, "jaxcomplex_product_targets", "CUDA")
+    return names
+
+
+_loader = ctypes.CFUNCTYPE(None)(load_blas)
+TARGETS = _register_targets()

@@ -1,0 +1,123 @@
+// Carries out the calls of products/blas_calls.h with the BLAS that SciPy was built with.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <new>
+
+#include "xla_kernels/products/blas_calls.h"
+
+namespace jaxcomplex {
+
+// Fortran's interface: every argument is passed by address.
+template <class T>
+struct BlasRoutines {
+  using Gemm = void(const char*, const char*, const int*, const int*, const int*, const T*,
+                    const T*, const int*, const T*, const int*, const T*, T*, const int*);
+  using Gemv = void(const char*, const int*, const int*, const T*, const T*, const int*, const T*,
+                    const int*, const T*, T*, const int*);
+  using Herk = void(const char*, const char*, const int*, const int*, const T*, const T*,
+                    const int*, const T*, T*, const int*);
+  Gemm *real_gemm, *gemm;
+  Gemv* gemv;
+  Herk* herk;
+};
+
+template <class T>
+class CpuBlas {
+ public:
+  CpuBlas(const BlasRoutines<T>& routines, products::Limits limits)
+      : limits(limits), routines_(routines) {}
+
+  const products::Limits limits;
+
+  T* scratch(int64_t reals) {
+    if (reals > capacity_) {
+      scratch_.reset(new (std::nothrow) T[reals]);
+      capacity_ = scratch_ ? reals : 0;
+    }
+    return scratch_.get();
+  }
+
+  void operator()(const products::Gemm<T>& call) const {
+    const auto& [real, m, n, k, count, a, b, out, alpha, accumulate] = call;
+    for (int64_t i = 0, unit = real ? 1 : 2; i < count * unit; i += unit) {
+      (real ? routines_.real_gemm : routines_.gemm)(
+          &a.op, &b.op, &m, &n, &k, alpha ? alpha : kOne, a.data + i * a.batch_stride, &a.leading,
+          b.data + i * b.batch_stride, &b.leading, accumulate ? kOne : kZero,
+          out.data + i * out.batch_stride, &out.leading);
+    }
+  }
+
+  void operator()(const products::Gemv<T>& call) const {
+    const auto& [rows, columns, a, x, x_step, y, y_step, alpha, accumulate] = call;
+    // Some gemvs scale y by a beta of 0, which would keep any NaN that the buffer held.
+    for (int64_t i = 0; !accumulate && i < (a.op == 'N' ? rows : columns); ++i) {
+      std::fill_n(y + 2 * i * y_step, 2, 0);
+    }
+    routines_.gemv(&a.op, &rows, &columns, alpha ? alpha : kOne, a.data, &a.leading, x, &x_step,
+                   kOne, y, &y_step);
+  }
+
+  void operator()(const products::Herk<T>& call) const {
+    const auto& [n, k, a, out, accumulate] = call;
+    routines_.herk("L", &a.op, &n, &k, kOne, a.data, &a.leading, accumulate ? kOne : kZero,
+                   out.data, &out.leading);
+  }
+
+  void operator()(products::Copy<T> copy) const {
+    if (copy.columns == 1 || (copy.rows > 1 && copy.to.row_stride < copy.to.column_stride)) {
+      std::swap(copy.rows, copy.columns);
+      copy.from = copy.from.transposed(), copy.to = copy.to.transposed();
+    }
+    const bool conjugates_rows = copy.from.conj && !copy.to.real && !copy.alpha &&
+                                 !copy.accumulate && copy.from.column_stride == 2 &&
+                                 copy.to.column_stride == 2;
+    const int64_t block = copy.from.column_stride == copy.from.unit() ? copy.columns : kBlock;
+    for (int64_t item = 0; item < copy.count; ++item) {
+      for (int64_t first = 0; first < copy.columns; first += block) {
+        const int64_t last = std::min(first + block, copy.columns);
+        for (int64_t i = 0; i < copy.rows; ++i) {
+          if (conjugates_rows) {
+            conjugate(copy.from.at(i, 0, item), copy.columns, copy.to.at(i, 0, item));
+          } else {
+            for (int64_t j = first; j < last; ++j) copy.apply(i, j, item);
+          }
+        }
+      }
+    }
+  }
+
+  void operator()(const products::Mirror<T> mirror) const { apply(mirror); }
+
+  static void apply(const products::Mirror<T> mirror) {
+    for (int64_t item = 0; item < mirror.count; ++item) {
+      for (int64_t first = 0; first < mirror.n; first += kBlock) {
+        for (int64_t i = first; i < mirror.n; ++i) {
+          const int64_t last = std::min(first + kBlock, i + 1);
+          for (int64_t j = first; j < last; ++j) mirror.apply(i, j, item);
+        }
+      }
+    }
+  }
+
+ private:
+  static constexpr T kOne[] = {1, 0}, kZero[] = {0, 0};
+  // Lines read at once in a transposing copy: few enough for one cache set.
+  static constexpr int64_t kBlock = 8;
+
+  // The common copy, in a form that compilers vectorise.
+  static void conjugate(const T* from, int64_t count, T* to) {
+    for (int64_t i = 0; i < 2 * count; i += 2) {
+      const T re = from[i], im = from[i + 1];
+      to[i] = re, to[i + 1] = -im;
+    }
+  }
+
+  const BlasRoutines<T>& routines_;
+  std::unique_ptr<T[]> scratch_;
+  int64_t capacity_ = 0;
+};
+
+}  // namespace jaxcomplex

@@ -1,0 +1,140 @@
+// The CPU's handlers for matrix products.
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+
+#include "xla/ffi/api/ffi.h"
+#include "xla_kernels/cpu/blas.h"
+#include "xla_kernels/cpu/gradual_underflow.h"
+#include "xla_kernels/cpu/isa.h"
+#include "xla_kernels/cpu/parallel.h"
+#include "xla_kernels/cpu/small_products.h"
+#include "xla_kernels/products/custom_calls.h"
+
+namespace jaxcomplex {
+
+// In the order of ROUTINES in jaxcomplex/_blas.py.
+struct BlasLibrary {
+  BlasRoutines<float> single;
+  BlasRoutines<double> double_;
+};
+
+namespace {
+
+namespace ffi = xla::ffi;
+using products::Product;
+using products::Run;
+
+std::atomic<const BlasLibrary*> library{nullptr};
+std::atomic<void (*)()> load_library{nullptr};
+
+constexpr products::Limits kLimits{1 << 17, products::kLargestInteger, 0};
+std::atomic<const products::Limits*> test_limits{nullptr};
+
+template <class T>
+bool is_batch_of_small(const Product<T>& product) {
+  const Run<T>& run = product.run;
+  return run.count > 1 && std::max({run.m, run.n, run.k}) <= 64;
+}
+
+template <class T>
+ffi::Future multiply_batch(ffi::ThreadPool& pool, const Product<T>& product, bool hermitian) {
+#define JC_KERNEL(isa) isa::multiply_small<T>,
+  static constexpr void (*kKernels[])(const Run<T>&) = {JAXCOMPLEX_FOR_EACH_ISA(JC_KERNEL)};
+#undef JC_KERNEL
+  const auto kernel = kKernels[active_isa()];
+
+  // A piece should take some tens of microseconds. The items of a sum stay on one thread.
+  const Run<T>& run = product.run;
+  const int64_t work = run.m * run.n * run.k + 8 * (run.m * run.n + (run.m + run.n) * run.k);
+  const int64_t piece = std::max<int64_t>(1, (1 << 19) / work / 16 * 16);
+  const int64_t length = run.sums_items() ? run.count : std::min(piece, run.count);
+  const int64_t pieces = (run.count + length - 1) / length;
+  const int64_t grain = std::max<int64_t>(1, piece / length);
+  return parallel_for(
+      pool, products::positions(product.kept) * pieces, grain, [=](int64_t begin, int64_t end) {
+        for (int64_t i = begin; i < end; ++i) {
+          product.for_each_term(i / pieces, [&](const Run<T>& term) {
+            const int64_t first = i % pieces * length;
+            const Run<T> part = term.items(first, std::min(first + length, term.count));
+            kernel(part);
+            if (hermitian) CpuBlas<T>::apply({part.n, part.count, part.out});
+          });
+        }
+      });
+}
+
+template <class T>
+ffi::Future compute_as(const products::Request& request, ffi::ThreadPool& pool,
+                       const BlasRoutines<T>& routines) {
+  const std::optional<Product<T>> product = products::describe<T>(request);
+  if (!product) return finished(products::invalid_request());
+  if (product->run.k == 0) {
+    const size_t bytes = request.out.size_bytes();
+    if (!request.c && bytes > 0) std::memset(request.out.untyped_data(), 0, bytes);
+    return finished();
+  }
+  const products::Limits* limits = test_limits.load();
+  if (!limits && is_batch_of_small(*product)) {
+    return multiply_batch(pool, *product, request.hermitian);
+  }
+
+  // BLAS has threads of its own.
+  GradualUnderflow guard;
+  CpuBlas<T> blas(routines, limits ? *limits : kLimits);
+  return finished(products::run_on_blas(blas, *product, request.hermitian));
+}
+
+auto bind() { return ffi::Ffi::Bind().Ctx<ffi::ThreadPool>(); }
+
+ffi::Future compute(const products::Request& request, ffi::ThreadPool& pool) {
+  const BlasLibrary* blas = library.load();
+  if (!blas) {
+    return finished({ffi::ErrorCode::kFailedPrecondition,
+                     "jaxcomplex: BLAS is not loaded. Call jaxcomplex.export_checks() before "
+                     "running a deserialised program."});
+  }
+  return request.is_single() ? compute_as(request, pool, blas->single)
+                             : compute_as(request, pool, blas->double_);
+}
+
+}  // namespace
+}  // namespace jaxcomplex
+
+JAXCOMPLEX_EXPORT const jaxcomplex::Target* jaxcomplex_product_targets() {
+  using jaxcomplex::products::CustomCalls;
+  return CustomCalls<jaxcomplex::bind, jaxcomplex::compute, xla::ffi::ThreadPool>::kTargets;
+}
+
+// Runs as XLA compiles or loads a program that has a product, even a deserialised one. The loader
+// needs Python's lock: the thread that asked for the compilation has released it, whereas one
+// that waits for a result may hold it.
+JAXCOMPLEX_EXPORT XLA_FFI_Error* jaxcomplex_instantiate_product(XLA_FFI_CallFrame* frame) {
+  namespace ffi = xla::ffi;
+  static auto* handler = ffi::Ffi::BindInstantiate()
+                             .RemainingArgs()
+                             .RemainingRets()
+                             .Attrs()
+                             .To([](ffi::RemainingArgs, ffi::RemainingRets, ffi::Dictionary) {
+                               const auto load = jaxcomplex::load_library.load();
+                               if (load && !jaxcomplex::library.load()) load();
+                               return ffi::Error::Success();
+                             })
+                             .release();
+  return handler->Call(frame);
+}
+
+// The caller keeps alive what it passes to these.
+JAXCOMPLEX_EXPORT void jaxcomplex_set_blas_loader(void (*load)()) {
+  jaxcomplex::load_library.store(load);
+}
+JAXCOMPLEX_EXPORT void jaxcomplex_set_blas(const jaxcomplex::BlasLibrary* library) {
+  jaxcomplex::library.store(library);
+}
+// Sends every product to BLAS under these limits, as on a GPU, so that small tests reach the tiles
+// and batches of blas_calls.h. Null restores the CPU's own choices.
+JAXCOMPLEX_EXPORT void jaxcomplex_set_blas_limits(const jaxcomplex::products::Limits* limits) {
+  jaxcomplex::test_limits.store(limits);
+}

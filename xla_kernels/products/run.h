@@ -1,0 +1,96 @@
+// The unit of work of every matrix product: out (+)= alpha a b, over an evenly spaced batch.
+#pragma once
+
+#include <cstdint>
+
+#include "xla_kernels/lanes/target.h"
+
+namespace jaxcomplex::products {
+
+// Strides count real numbers, so neighbouring complex entries are 2 apart.
+template <class T>
+struct Matrices {
+  T* data;
+  int64_t row_stride, column_stride, batch_stride;
+  bool real;
+  bool conj;  // to be conjugated as it is read
+
+  JC_INLINE int64_t unit() const { return real ? 1 : 2; }
+  JC_INLINE T* at(int64_t row, int64_t column, int64_t item = 0) const {
+    return data + row * row_stride + column * column_stride + item * batch_stride;
+  }
+  JC_INLINE Matrices from(int64_t row, int64_t column, int64_t item = 0) const {
+    return {at(row, column, item), row_stride, column_stride, batch_stride, real, conj};
+  }
+  JC_INLINE Matrices transposed() const {
+    return {data, column_stride, row_stride, batch_stride, real, conj};
+  }
+};
+
+// a is m by k and b is k by n. At most one of a, b and out is real; a real out gets the real part.
+// Where out's batch stride is 0, the items are summed.
+template <class T>
+struct Run {
+  int64_t m, n, k, count;
+  Matrices<T> a, b, out;
+  const T* alpha;  // a complex number in the device's memory, or null for 1
+  bool accumulate;
+
+  JC_INLINE bool sums_items() const { return count > 1 && out.batch_stride == 0; }
+  JC_INLINE Run items(int64_t begin, int64_t end) const {
+    return {m,
+            n,
+            k,
+            end - begin,
+            a.from(0, 0, begin),
+            b.from(0, 0, begin),
+            out.from(0, 0, begin),
+            alpha,
+            accumulate};
+  }
+  JC_INLINE Run transposed() const {
+    return {n, m, k, count, b.transposed(), a.transposed(), out.transposed(), alpha, accumulate};
+  }
+};
+
+// to (+)= alpha from, entry by entry. The two may be the same matrices.
+template <class T>
+struct Copy {
+  int64_t rows, columns, count;
+  Matrices<T> from, to;
+  const T* alpha;
+  bool accumulate;
+
+  JC_INLINE void apply(int64_t row, int64_t column, int64_t item) const {
+    const T* source = from.at(row, column, item);
+    T re = source[0];
+    T im = from.real ? 0 : from.conj ? -source[1] : source[1];
+    if (alpha) {
+      const T scaled = alpha[0] * re - alpha[1] * im;
+      im = alpha[0] * im + alpha[1] * re;
+      re = scaled;
+    }
+    T* target = to.at(row, column, item);
+    target[0] = accumulate ? target[0] + re : re;
+    if (!to.real) target[1] = accumulate ? target[1] + im : im;
+  }
+};
+
+// Makes n by n matrices exactly Hermitian from their lower triangles, conjugated if they say so.
+template <class T>
+struct Mirror {
+  int64_t n, count;
+  Matrices<T> matrices;
+
+  // For row >= column.
+  JC_INLINE void apply(int64_t row, int64_t column, int64_t item) const {
+    T* lower = matrices.at(row, column, item);
+    T* upper = matrices.at(column, row, item);
+    const T im = row == column ? 0 : matrices.conj ? -lower[1] : lower[1];
+    upper[0] = lower[0];
+    upper[1] = -im;
+    lower[1] = im;
+  }
+};
+
+}  // namespace jaxcomplex::products
