@@ -1,7 +1,6 @@
 """Registers the product custom calls, and hands them SciPy's BLAS when one is first compiled."""
 
 import ctypes
-import functools
 
 import jax
 
@@ -31,7 +30,6 @@ def load_blas() -> None:
     _native.cpu_library.jaxcomplex_set_blas(addresses)
 
 
-@functools.cache
 def has_cublas() -> bool:
     """Whether the products were built for CUDA, and cuBLAS can be loaded."""
     library = _native.cuda_library

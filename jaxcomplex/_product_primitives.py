@@ -7,7 +7,7 @@ any order are again single products with flags.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ import jax.numpy as jnp
 from jax import lax
 from jax.extend.core import Primitive
 from jax.interpreters import ad, batching, mlir, xla
-from jax.sharding import NamedSharding, PartitionSpec
+from jax.sharding import PartitionSpec
 
 from jaxcomplex import _blas
 from jaxcomplex._compat import vary_alike
@@ -63,22 +63,25 @@ class Factor:
 def product(a: Factor, b: Factor, *, summed: tuple[int, ...] = (), real: bool = False) -> jax.Array:
     """a @ b, summed over some batch axes, which keep length 1; or its real part."""
     if any(a.spec + b.spec):
-        return _xla_product(a, b, summed, real)
+        return _sharded_product(a, b, summed, real)
     arrays = vary_alike(a.array, b.array)
     return matmul_p.bind(*arrays, a_flags=a.flags, b_flags=b.flags, summed=summed, real=real)
 
 
 def add_product(a: Factor, b: Factor, c: jax.Array, alpha: jax.Array) -> jax.Array:
-    """c + alpha * (a @ b), in c's buffer. c has the product's shape and dtype."""
+    """c + alpha * (a @ b), in c's buffer. c has the product's dtype and broadcasts to it."""
     if any(a.spec + b.spec + Factor(c).spec):
         return c + alpha * product(a, b)
+    c = jnp.broadcast_to(c, _product_shape(a, b))
     arrays = vary_alike(a.array, b.array, c, alpha)
     return matmul_add_p.bind(*arrays, a_flags=a.flags, b_flags=b.flags)
 
 
 def gram_matrix(a: Factor) -> jax.Array:
     """The adjoint of a times a, exactly Hermitian."""
-    if any(a.spec) or not jnp.iscomplexobj(a.array):
+    if any(a.spec):
+        return _sharded_gram(a)
+    if not jnp.iscomplexobj(a.array):
         return _xla_gram(a)
     return gram_p.bind(a.array, a_flags=a.flags)
 
@@ -91,48 +94,96 @@ def _adjoint(a: Factor) -> Factor:
 
 
 def _xla_product(a: Factor, b: Factor, summed: Sequence[int] = (), real: bool = False) -> jax.Array:
-    x, y = a.resolved(), b.resolved()
-    multiply = partial(jnp.matmul, precision=lax.Precision.HIGHEST)
-    if a.spec[-1] and a.spec[-1] == b.spec[-2]:
-        batch = [left or right for left, right in zip(a.spec[:-2], b.spec[:-2], strict=True)]
-        columns = None if b.spec[-1] == a.spec[-2] else b.spec[-1]
-        spec = PartitionSpec(*batch, a.spec[-2], columns)
-        multiply = partial(multiply, out_sharding=NamedSharding(jax.typeof(x).sharding.mesh, spec))
-    out = multiply(x, y)
-    out = out.sum(summed, keepdims=True) if summed else out
+    x, y, precision = a.resolved(), b.resolved(), lax.Precision.HIGHEST
+    if summed:
+        batch = list(range(3, x.ndim + 1))
+        kept = [label for axis, label in enumerate(batch) if axis not in summed]
+        out = jnp.einsum(x, [*batch, 0, 1], y, [*batch, 1, 2], [*kept, 0, 2], precision=precision)
+        out = lax.expand_dims(out, summed)
+    else:
+        out = jnp.matmul(x, y, precision=precision)
     return out.real if real else out
 
 
 def _mirror(x: jax.Array) -> jax.Array:
     """The Hermitian matrix that has x's lower triangle."""
-    index = jnp.arange(x.shape[-1])
-    out = jnp.where(index[:, None] >= index, x, jnp.conj(x.mT) if jnp.iscomplexobj(x) else x.mT)
-    return jnp.where(index[:, None] == index, x.real, out)
+    row, column = (lax.broadcasted_iota(jnp.int32, x.shape[-2:], axis) for axis in (0, 1))
+    out = jnp.where(row >= column, x, jnp.conj(x.mT) if jnp.iscomplexobj(x) else x.mT)
+    return jnp.where(row == column, x.real, out)
 
 
 def _xla_gram(a: Factor) -> jax.Array:
     return _mirror(_xla_product(_adjoint(a), a))
 
 
+# Explicit mesh axes, which show in an array's type. The primitives see only one device's shard.
+
+
+def _on_each_shard(
+    local: Callable[..., jax.Array], factors: Sequence[Factor], spec: Sequence[Any], summed: Any
+) -> jax.Array:
+    """Runs `local` on each shard, and adds the results along the mesh axes `summed`."""
+    shardings = [jax.typeof(factor.array).sharding for factor in factors]
+    mesh = next(sharding.mesh for sharding in shardings if any(sharding.spec))
+
+    def body(*shards: Factor) -> jax.Array:
+        return lax.psum(local(*shards), summed) if summed else local(*shards)
+
+    return jax.shard_map(
+        body,
+        mesh=mesh,
+        in_specs=tuple(sharding.spec for sharding in shardings),
+        out_specs=PartitionSpec(*spec),
+        axis_names=set(mesh.explicit_axes),
+    )(*factors)
+
+
+def _sharded_product(a: Factor, b: Factor, summed: tuple[int, ...], real: bool) -> jax.Array:
+    (*a_batch, rows, a_inner), (*b_batch, b_inner, columns) = a.spec, b.spec
+    spec = [left or right for left, right in zip(a_batch, b_batch, strict=True)] + [rows, columns]
+    used = jax.tree.leaves([spec, a_inner])
+    aligned = a_inner == b_inner and len(used) == len(set(used))
+    aligned &= all(
+        x.spec[axis] == spec[axis] or x.shape[axis] == 1
+        for x in (a, b)
+        for axis in range(len(a_batch))
+    )
+    if not aligned:
+        return _xla_product(a, b, summed, real)
+    return _on_each_shard(partial(product, summed=summed, real=real), (a, b), spec, a_inner)
+
+
+def _sharded_gram(a: Factor) -> jax.Array:
+    *batch, rows, columns = a.spec
+    if columns:
+        sharding = jax.typeof(a.array).sharding
+        whole_rows = sharding.update(spec=PartitionSpec(*a.in_order((*batch, rows, None))))
+        return gram_matrix(replace(a, array=jax.sharding.reshard(a.array, whole_rows)))
+    out = _on_each_shard(gram_matrix, [a], [*batch, None, None], rows)
+    # An all-reduce may add the two triangles in different orders.
+    return _mirror(out) if rows else out
+
+
 # Shapes.
 
 
-def _result(a: Any, b: Any, shape: tuple[Any, ...], dtype: Any) -> Any:
-    like = b if a.sharding.mesh.empty else a
-    return like.update(shape=shape, dtype=dtype, weak_type=a.weak_type and b.weak_type)
+def _product_shape(a: Factor, b: Factor, summed: Sequence[int] = ()) -> tuple[Any, ...]:
+    batch = [
+        1 if axis in summed else right if left == 1 else left
+        for axis, (left, right) in enumerate(zip(a.shape[:-2], b.shape[:-2], strict=True))
+    ]
+    return (*batch, a.shape[-2], b.shape[-1])
 
 
 def _matmul_aval(
     a: Any, b: Any, *, a_flags: Flags, b_flags: Flags, summed: tuple[int, ...], real: bool
 ) -> Any:
-    *a_batch, m, _ = Factor(a, *a_flags).shape
-    *b_batch, _, n = Factor(b, *b_flags).shape
-    batch = [
-        1 if axis in summed else right if left == 1 else left
-        for axis, (left, right) in enumerate(zip(a_batch, b_batch, strict=True))
-    ]
     dtype = a.dtype if a.dtype.kind == "c" else b.dtype
-    return _result(a, b, (*batch, m, n), jnp.finfo(dtype).dtype if real else dtype)
+    return (b if a.sharding.mesh.empty else a).update(
+        shape=_product_shape(Factor(a, *a_flags), Factor(b, *b_flags), summed),
+        dtype=jnp.finfo(dtype).dtype if real else dtype,
+        weak_type=a.weak_type and b.weak_type,
+    )
 
 
 def _gram_aval(a: Any, *, a_flags: Flags) -> Any:
@@ -198,7 +249,7 @@ def _matmul_add_batched(
 ) -> tuple[jax.Array, int]:
     a, b, c, alpha = _batch_axis_first(arrays, axes)
     factors = Factor(a, *a_flags), Factor(b, *b_flags)
-    if axes[3] is None and axes[2] is not None and tuple(axes[:2]) != (None, None):
+    if axes[3] is None and tuple(axes[:2]) != (None, None):
         return add_product(*factors, c, arrays[3]), 0
     return c + jnp.expand_dims(alpha, range(1, c.ndim)) * product(*factors), 0
 

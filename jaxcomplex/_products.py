@@ -198,7 +198,7 @@ def _addmm(
         return addend + (term if alpha is None else alpha.resolved() * term)
     scale = jnp.asarray(1 if alpha is None else alpha.resolved(), dtype)
     a, b = _in_precision(a, dtype), _in_precision(b, dtype)
-    return add_product(a, b, jnp.broadcast_to(addend, shape), scale)
+    return add_product(a, b, addend, scale)
 
 
 def _scalar(op: str, x: OperandLike) -> Factor | None:

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <new>
+#include <utility>
 
 #include "xla_kernels/products/blas_calls.h"
 
@@ -32,12 +33,13 @@ class CpuBlas {
 
   const products::Limits limits;
 
-  T* scratch(int64_t reals) {
-    if (reals > capacity_) {
-      scratch_.reset(new (std::nothrow) T[reals]);
-      capacity_ = scratch_ ? reals : 0;
+  T* scratch(int slot, int64_t reals) {
+    auto& [data, capacity] = scratch_[slot];
+    if (reals > capacity) {
+      data.reset(new (std::nothrow) T[reals]);
+      capacity = data ? reals : 0;
     }
-    return scratch_.get();
+    return data.get();
   }
 
   void operator()(const products::Gemm<T>& call) const {
@@ -66,23 +68,20 @@ class CpuBlas {
                    out.data, &out.leading);
   }
 
-  void operator()(products::Copy<T> copy) const {
-    if (copy.columns == 1 || (copy.rows > 1 && copy.to.row_stride < copy.to.column_stride)) {
-      std::swap(copy.rows, copy.columns);
-      copy.from = copy.from.transposed(), copy.to = copy.to.transposed();
-    }
-    const bool conjugates_rows = copy.from.conj && !copy.to.real && !copy.alpha &&
-                                 !copy.accumulate && copy.from.column_stride == 2 &&
-                                 copy.to.column_stride == 2;
-    const int64_t block = copy.from.column_stride == copy.from.unit() ? copy.columns : kBlock;
+  void operator()(const products::Copy<T>& given) const {
+    const products::Copy<T> copy = given.down_columns();
+    const bool only_conjugates = copy.from.conj && !copy.to.real && !copy.alpha &&
+                                 !copy.accumulate && copy.from.row_stride == 2 &&
+                                 copy.to.row_stride == 2;
+    const int64_t block = copy.from.row_stride == copy.from.unit() ? copy.rows : kBlock;
     for (int64_t item = 0; item < copy.count; ++item) {
-      for (int64_t first = 0; first < copy.columns; first += block) {
-        const int64_t last = std::min(first + block, copy.columns);
-        for (int64_t i = 0; i < copy.rows; ++i) {
-          if (conjugates_rows) {
-            conjugate(copy.from.at(i, 0, item), copy.columns, copy.to.at(i, 0, item));
+      for (int64_t first = 0; first < copy.rows; first += block) {
+        const int64_t last = std::min(first + block, copy.rows);
+        for (int64_t j = 0; j < copy.columns; ++j) {
+          if (only_conjugates) {
+            conjugate(copy.from.at(0, j, item), copy.rows, copy.to.at(0, j, item));
           } else {
-            for (int64_t j = first; j < last; ++j) copy.apply(i, j, item);
+            for (int64_t i = first; i < last; ++i) copy.apply(i, j, item);
           }
         }
       }
@@ -116,8 +115,7 @@ class CpuBlas {
   }
 
   const BlasRoutines<T>& routines_;
-  std::unique_ptr<T[]> scratch_;
-  int64_t capacity_ = 0;
+  std::pair<std::unique_ptr<T[]>, int64_t> scratch_[products::kScratchSlots] = {};
 };
 
 }  // namespace jaxcomplex

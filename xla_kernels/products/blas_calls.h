@@ -7,8 +7,8 @@
 //
 // A Backend provides:
 //   Limits limits;
-//   T* scratch(int64_t reals);  // null on failure; valid until the next request
-//   void operator()(call);      // for Gemm, Gemv, Herk, Copy and Mirror
+//   T* scratch(int slot, int64_t reals);  // null on failure; valid until the slot's next request
+//   void operator()(call);                // for Gemm, Gemv, Herk, Copy and Mirror
 #pragma once
 
 #include <algorithm>
@@ -19,10 +19,12 @@
 
 namespace jaxcomplex::products {
 
+constexpr int kScratchSlots = 2;
+
 struct Limits {
-  int64_t tile;     // complex numbers in each of up to three scratch tiles
+  int64_t tile;     // complex numbers in a scratch tile
   int64_t integer;  // the largest size or leading dimension, in complex numbers
-  // gemv and herk take one matrix a call. From this many entries, that beats one batched gemm.
+  // Matrices with this many entries repay a call each, which gemv, herk and sums need.
   int64_t one_by_one;
 };
 
@@ -107,10 +109,10 @@ struct Plan {
   Run<T> run;  // with the conjugate flags that remain if the result is conjugated
   bool conjugate_result, pack_a, pack_b, stage_out;
 
-  // The entries copied for each item.
+  // The entries copied for each item. Conjugating in place counts half.
   double cost() const {
     const double m = run.m, n = run.n, k = run.k;
-    return pack_a * m * k + pack_b * k * n + (stage_out + (stage_out || conjugate_result)) * m * n;
+    return pack_a * m * k + pack_b * k * n + (stage_out ? 1.5 : conjugate_result / 2.0) * m * n;
   }
 };
 
@@ -275,25 +277,16 @@ void multiply_tile(Backend& backend, const Plan<T>& plan, const Run<T>& whole, i
   }
 }
 
-// False if there was no memory for scratch.
+// For a run that does not sum its items. Like those below, false if scratch ran out.
 template <class T, class Backend>
-[[nodiscard]] bool multiply(Backend& backend, const Run<T>& given) {
-  if (given.sums_items()) {
-    for (int64_t i = 0; i < given.count; ++i) {
-      Run<T> item = given.items(i, i + 1);
-      item.accumulate |= i > 0;
-      if (!multiply(backend, item)) return false;
-    }
-    return true;
-  }
-
+[[nodiscard]] bool multiply_items(Backend& backend, const Run<T>& given) {
   const Plan<T> plan = cheapest_plan(given, backend.limits);
   const Run<T>& run = plan.run;
   const Tile tile = largest_tile(plan, backend.limits);
   const int64_t a_size = plan.pack_a ? 2 * tile.count * tile.m * tile.k : 0;
   const int64_t b_size = plan.pack_b ? 2 * tile.count * tile.k * tile.n : 0;
   const int64_t size = a_size + b_size + (plan.stage_out ? 2 * tile.count * tile.m * tile.n : 0);
-  T* scratch = size ? backend.scratch(size) : nullptr;
+  T* scratch = size ? backend.scratch(0, size) : nullptr;
   if (size && !scratch) return false;
 
   for (int64_t item = 0; item < run.count; item += tile.count) {
@@ -306,6 +299,30 @@ template <class T, class Backend>
                       scratch + a_size + b_size);
       }
     }
+  }
+  return true;
+}
+
+template <class T, class Backend>
+[[nodiscard]] bool multiply(Backend& backend, const Run<T>& run) {
+  if (!run.sums_items()) return multiply_items(backend, run);
+
+  // Small items are laid end to end along k, so that one call sums many.
+  const int64_t entries = std::max(run.m, run.n) * run.k;
+  const bool join = entries < std::min(backend.limits.one_by_one, backend.limits.tile);
+  const int64_t group = join ? std::min(run.count, backend.limits.tile / entries) : 1;
+  T* scratch = join ? backend.scratch(1, 2 * (run.m + run.n) * run.k * group) : nullptr;
+  if (join && !scratch) return false;
+  for (int64_t item = 0; item < run.count; item += group) {
+    Run<T> part = run.items(item, std::min(item + group, run.count));
+    part.accumulate |= item > 0;
+    if (join) {
+      T* second = scratch + 2 * run.m * run.k * group;
+      part.a = pack(backend, part.a, run.m, run.k, part.count, scratch, run.a.real, false);
+      part.b = pack(backend, part.b, run.k, run.n, part.count, second, run.b.real, true);
+      part.k *= part.count, part.count = 1;
+    }
+    if (!multiply_items(backend, part)) return false;
   }
   return true;
 }

@@ -33,7 +33,7 @@ template <class T>
 struct Run {
   int64_t m, n, k, count;
   Matrices<T> a, b, out;
-  const T* alpha;  // a complex number in the device's memory, or null for 1
+  const T* alpha;  // null for 1; else a complex number on the device, and the run accumulates
   bool accumulate;
 
   JC_INLINE bool sums_items() const { return count > 1 && out.batch_stride == 0; }
@@ -61,6 +61,12 @@ struct Copy {
   const T* alpha;
   bool accumulate;
 
+  // The same copy, turned so that the target's neighbouring entries are in one column.
+  JC_INLINE Copy down_columns() const {
+    if (columns == 1 || (rows > 1 && to.row_stride < to.column_stride)) return *this;
+    return {columns, rows, count, from.transposed(), to.transposed(), alpha, accumulate};
+  }
+
   JC_INLINE void apply(int64_t row, int64_t column, int64_t item) const {
     const T* source = from.at(row, column, item);
     T re = source[0];
@@ -82,8 +88,8 @@ struct Mirror {
   int64_t n, count;
   Matrices<T> matrices;
 
-  // For row >= column.
   JC_INLINE void apply(int64_t row, int64_t column, int64_t item) const {
+    if (row < column) return;
     T* lower = matrices.at(row, column, item);
     T* upper = matrices.at(column, row, item);
     const T im = row == column ? 0 : matrices.conj ? -lower[1] : lower[1];

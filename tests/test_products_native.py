@@ -1,0 +1,222 @@
+"""What reaches BLAS, how it is loaded, and the custom calls as a stored format."""
+
+import contextlib
+import ctypes
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import jax
+import jax.export
+import numpy as np
+import pytest
+from product_cases import (
+    FLAG_PAIRS,
+    assert_close,
+    assert_product,
+    blas_limits,
+    lazy,
+    random,
+    stored,
+    viewed,
+)
+
+import jaxcomplex as jc
+from jaxcomplex import _blas, _native
+from jaxcomplex._products import PRODUCT_TARGETS
+
+# The number of arguments, and the positions of the integers among them.
+SIGNATURES = {
+    "gemm": (13, [2, 3, 4, 7, 9, 12]),
+    "gemv": (11, [1, 2, 5, 7, 10]),
+    "herk": (10, [2, 3, 6, 9]),
+}
+
+
+@contextlib.contextmanager
+def blas_calls():
+    """Records each call of BLAS on the CPU: its name, its integers and its pointers."""
+    _blas.load_blas()
+    calls = []
+
+    def spy(name, address):
+        count, integers = SIGNATURES[name[1:]]
+        function = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * count)
+
+        def record(*pointers):
+            values = [ctypes.c_int.from_address(pointers[i]).value for i in integers]
+            calls.append((name, values, pointers))
+            function(address)(*pointers)
+
+        return function(record)
+
+    spies = list(map(spy, _blas.ROUTINES, _blas.addresses))
+    table = (ctypes.c_void_p * len(spies))(*(ctypes.cast(x, ctypes.c_void_p) for x in spies))
+    _native.cpu_library.jaxcomplex_set_blas(table)
+    try:
+        with jax.default_device(jax.devices("cpu")[0]):
+            yield calls
+    finally:
+        _blas.load_blas()
+
+
+def routines(function, *arrays):
+    with blas_calls() as calls:
+        jax.block_until_ready(function(*arrays))
+    return [name for name, *_ in calls]
+
+
+SQUARE = random(0, (200, 200), np.complex64)
+
+
+@pytest.mark.parametrize("pair", [pair for pair in FLAG_PAIRS if pair not in ("CN", "NC")])
+def test_blas_reads_the_operands_where_they_are(pair):
+    with blas_calls() as calls:
+        a, b = (jax.numpy.asarray(stored(SQUARE, flag)) for flag in pair)
+        jc.matmul(viewed(a, pair[0]), viewed(b, pair[1])).block_until_ready()
+    [(name, _, pointers)] = calls
+    assert name == "cgemm"
+    assert {pointers[6], pointers[8]} == {a.unsafe_buffer_pointer(), b.unsafe_buffer_pointer()}
+
+
+def test_conjugation_without_a_transpose_copies_one_tile_at_a_time():
+    a = random(0, (800, 800), np.complex64)
+    with blas_calls() as calls:
+        (jc.conj_view(a) @ a).block_until_ready()
+    tiles = [min(m, n) * k for _, (m, n, k, *_), _ in calls]
+    assert len(tiles) > 1
+    assert max(tiles) <= 2**17
+
+
+def test_each_kind_of_product_gets_its_routine():
+    assert routines(lambda a: jc.adjoint(a) @ a[0], SQUARE) == ["cgemv"]
+    assert routines(jc.vdot, SQUARE, SQUARE) == ["cgemv"]
+    assert routines(jc.gram, SQUARE) == ["cherk"]
+    assert routines(jc.gram, jc.conj_view(SQUARE.astype(complex))) == ["zherk"]
+    assert routines(jax.vmap(jc.matmul, (None, 0)), SQUARE, SQUARE) == ["cgemm"]
+    assert routines(jc.matmul, *[random(0, (100, 16, 16))] * 2) == []
+
+
+@pytest.mark.parametrize("pair", FLAG_PAIRS)
+def test_real_times_complex_is_a_real_product_forward_and_backward(pair):
+    def both_ways(a, b):
+        result, backward = jax.vjp(
+            lambda a, b: jc.matmul(viewed(a, pair[0]), viewed(b, pair[1])), a, b
+        )
+        return backward(result)
+
+    for operands in [(SQUARE.real, SQUARE), (SQUARE, SQUARE.real)]:
+        with blas_calls() as calls:
+            jax.block_until_ready(jax.jit(both_ways)(*operands))
+        assert {name for name, *_ in calls} == {"sgemm"}
+        assert sum(m * n * k for _, (m, n, k, *_), _ in calls) == 3 * 2 * 200**3
+
+
+@pytest.mark.parametrize("shape", [(9, 11, 7), (1, 23, 1), (2, 23, 1), (23, 2, 2), (2, 2, 23)])
+def test_sizes_past_the_integer_limit_are_split(shape):
+    m, k, n = shape
+    a, b = random(0, (m, k)), random(1, (k, n))
+    with blas_limits(integer=4), blas_calls() as calls:
+        for first, second in FLAG_PAIRS:
+            assert_product(jc.matmul(lazy(a, first), lazy(b, second)), a, b)
+            assert_product(jc.gram(lazy(b, second)), b.conj().T, b)
+    assert max(max(integers) for _, integers, _ in calls) <= 4
+
+
+FLAGS = {"conj_a": True, "transpose_a": True, "conj_b": True, "transpose_b": False}
+
+
+def custom_call(name, shape, *operands, aliases=None, **attributes):
+    result = jax.ShapeDtypeStruct(shape, complex)
+    with jax.default_device(jax.devices("cpu")[0]):
+        call = jax.ffi.ffi_call(name, result, input_output_aliases=aliases)
+        return np.asarray(call(*operands, **attributes))
+
+
+def test_the_stored_format():
+    """Exported programs hold these names, attributes and operand orders."""
+    assert PRODUCT_TARGETS == ["jaxcomplex_matmul", "jaxcomplex_matmul_add", "jaxcomplex_gram"]
+    a, b, c = random(0, (3, 2)), random(1, (3, 4)), random(2, (2, 4))
+    want = (a.T @ b).conj()
+    assert_close(custom_call("jaxcomplex_matmul", (2, 4), a, b, **FLAGS), want)
+    added = custom_call("jaxcomplex_matmul_add", (2, 4), a, b, c, 2j, aliases={2: 0}, **FLAGS)
+    assert_close(added, c + 2j * want)
+    gram = custom_call("jaxcomplex_gram", (3, 3), a, conj_a=False, transpose_a=True)
+    assert_close(gram, a.conj() @ a.T)
+
+
+@pytest.mark.parametrize(
+    ("result", "a", "b"),
+    [
+        ((2, 4), (3, 2), (5, 4)),
+        ((2, 5), (3, 2), (3, 4)),
+        ((2,), (3, 2), (3,)),
+        ((5, 2, 4), (1, 3, 2), (1, 3, 4)),
+        ((5, 2, 4), (5, 3, 2), (2, 3, 4)),
+    ],
+)
+def test_a_malformed_call_is_refused(result, a, b):
+    with pytest.raises((jax.errors.JaxRuntimeError, ValueError), match="do not fit together"):
+        custom_call("jaxcomplex_matmul", result, random(0, a), random(1, b), **FLAGS)
+
+
+def every_product(a, b):
+    return jc.adjoint(a) @ b, jc.gram(a), jc.baddbmm(1, jc.adjoint(a), b, alpha=1j)
+
+
+def export(platform, a="n, k, m", b="n, k, 3"):
+    scope = jax.export.SymbolicScope()
+    shapes = [jax.export.symbolic_shape(shape, scope=scope) for shape in (a, b)]
+    checks = [jax.export.DisabledSafetyCheck.custom_call(name) for name in PRODUCT_TARGETS]
+    exporter = jax.export.export(
+        jax.jit(every_product), platforms=[platform], disabled_checks=checks
+    )
+    return exporter(*(jax.ShapeDtypeStruct(shape, np.complex64) for shape in shapes))
+
+
+def test_a_deserialised_program_loads_blas_or_says_what_to_call(tmp_path):
+    (tmp_path / "program").write_bytes(export("cpu").serialize())
+    script = """
+        import sys, jax.export, numpy as np, pytest
+        from jaxcomplex import _blas, _native
+        assert "scipy.linalg" not in sys.modules
+        jax.config.update("jax_platforms", "cpu")
+        program = jax.export.deserialize(bytearray(open(sys.argv[1], "rb").read()))
+
+        def check(n, k, m):
+            a, b = np.full((n, k, m), 1j, "F"), np.full((n, k, 3), 2, "F")
+            results = program.call(a, b)
+            for result, want in zip(results, (-2j * k, k, 1 + 2 * k)):
+                assert (np.asarray(result) == want).all()
+
+        _native.cpu_library.jaxcomplex_set_blas_loader(None)
+        with pytest.raises(Exception, match=r"Call jaxcomplex.export_checks"):
+            check(1, 2, 3)
+        _native.cpu_library.jaxcomplex_set_blas_loader(_blas._loader)
+        check(1, 200, 100)
+        check(7, 1, 2)
+    """
+    command = [sys.executable, "-c", textwrap.dedent(script), tmp_path / "program"]
+    subprocess.run(command, check=True, timeout=120, cwd=Path(jc.__file__).parents[1])
+
+
+def test_other_platforms_use_xlas_dot(monkeypatch):
+    monkeypatch.setattr(_native, "cuda_library", None)
+    for platform in ("tpu", "cuda"):
+        module = export(platform).mlir_module()
+        assert "dot_general" in module
+        assert "custom_call @jaxcomplex" not in module
+
+
+def test_cuda_lowers_to_the_targets_of_its_library():
+    if not hasattr(_native.cuda_library, "jaxcomplex_product_targets"):
+        pytest.skip("the CUDA library was not built with cuBLAS's headers")
+    table = _native.cuda_library.jaxcomplex_product_targets
+    table.restype = ctypes.POINTER(ctypes.c_char_p)
+    assert table()[0:8:2] == [*(name.encode() for name in PRODUCT_TARGETS), None]
+    jax.devices()  # which loads cuBLAS, where JAX has it
+    if not _blas.has_cublas():
+        pytest.skip("libcublas is not on the library path")
+    module = export("cuda", b="n, k, 5").mlir_module()
+    assert all(f"custom_call @{name}(" in module for name in PRODUCT_TARGETS)
