@@ -22,8 +22,7 @@ add_library(jaxcomplex_cuda MODULE xla_kernels/cuda/elementwise.cu xla_kernels/c
 target_include_directories(jaxcomplex_cuda SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
 # The static runtime looks for the driver only at its first call, so the library loads without one.
 set_target_properties(jaxcomplex_cuda PROPERTIES CUDA_RUNTIME_LIBRARY Static)
-file(STRINGS "${PROJECT_SOURCE_DIR}/xla_kernels/cuda/nvcc_flags.txt" nvcc_flags)
-target_compile_options(jaxcomplex_cuda PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${nvcc_flags};--threads=2>")
+target_compile_options(jaxcomplex_cuda PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${NVCC_FLAGS};--threads=2>")
 install_kernel_library(jaxcomplex_cuda)
 
 include(cmake/cublas.cmake OPTIONAL)

@@ -10,6 +10,7 @@ from jaxcomplex._inverse import acos, acosh, asin, asinh, atan, atanh
 from jaxcomplex._logarithms import log, log1p, log2, log10
 from jaxcomplex._parts import abs, abs2, angle, imag, real, sign
 from jaxcomplex._powers import divide, power, reciprocal, rsqrt, sqrt
+from jaxcomplex._products import addmm, baddbmm, bmm, dot, gram, matmul, mm, vdot
 from jaxcomplex._removable import exprel, sinc
 from jaxcomplex._views import ConjView, adjoint, conj, conj_view, is_conj, resolve_conj
 
@@ -25,6 +26,7 @@ __all__ = [
     "abs2",
     "acos",
     "acosh",
+    "addmm",
     "adjoint",
     "angle",
     "arccos",
@@ -37,6 +39,8 @@ __all__ = [
     "asinh",
     "atan",
     "atanh",
+    "baddbmm",
+    "bmm",
     "cis",
     "complex",
     "conj",
@@ -44,9 +48,11 @@ __all__ = [
     "cos",
     "cosh",
     "divide",
+    "dot",
     "exp",
     "expm1",
     "exprel",
+    "gram",
     "imag",
     "is_conj",
     "log",
@@ -55,6 +61,8 @@ __all__ = [
     "log10",
     "log_cosh",
     "logaddexp",
+    "matmul",
+    "mm",
     "polar",
     "pow",
     "power",
@@ -71,4 +79,5 @@ __all__ = [
     "sqrt",
     "tan",
     "tanh",
+    "vdot",
 ]

@@ -26,6 +26,8 @@ __all__ = ["ELEMENTWISE_TARGETS", "Kernel", "Point", "holomorphic", "linear_comb
 # None stands for a tangent that is known to be zero. Multiplying by it would turn inf into NaN.
 Tangent = Array | None
 
+KERNELS: dict[str, "Kernel"] = {}
+
 
 class Point(NamedTuple):
     """An op's operands, and its kernel's results for them."""
@@ -57,6 +59,7 @@ class Kernel:
         slopes: int = 0,
         real_value: bool = False,
     ) -> None:
+        KERNELS[name] = self
         self.name = name
         self._tangent = tangent
         self._slope_tangents = slope_tangents

@@ -7,6 +7,8 @@ import jax.numpy as jnp
 import numpy as np
 from mpmath import mp
 
+from jaxcomplex._primitive import KERNELS
+
 mp.prec = 128  # for the errors themselves
 
 
@@ -143,3 +145,9 @@ def assert_same_bits(actual, expected, inputs=None):
         wrong = (bits(actual) != bits(expected)).reshape(actual.size, -1).any(axis=1)
         at = "" if inputs is None else f" at {np.ravel(inputs)[wrong][:4]}"
         assert not wrong.any(), f"{actual.ravel()[wrong][:4]} != {expected.ravel()[wrong][:4]}{at}"
+
+
+def kernel_results(op, *columns):
+    """The value and slopes as the kernel gives them, before XLA multiplies by a tangent."""
+    point = jax.jit(KERNELS[op.name].at)(*columns)
+    return [np.asarray(result) for result in (point.value, *point.slopes)]

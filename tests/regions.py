@@ -147,3 +147,15 @@ def ordinary_operands(op, dtype, shape, seed=0):
     quadrant = np.arange(x.size).reshape(x.shape)
     z = join(x * (-1) ** quadrant, y * (-1) ** (quadrant // 2), dtype)
     return list(z.real.copy() if op.real_inputs else z)
+
+
+def sides_of_cut(op, dtype):
+    """Points on the cut with +0, the same with -0, and unit steps along it and to their own side."""
+    points = np.array([op.cut(t) for t in (0.25, 1.5, 3, 7)], dtype)
+    if op.parity:
+        points = np.concatenate([points, -points])
+    zeros = np.repeat([0.0, -0.0], len(points))
+    points, side = np.tile(points, 2), np.copysign(1, zeros)
+    if points[0].real == 0:
+        return join(zeros, points.imag, dtype), np.full_like(points, 1j), side.astype(dtype)
+    return join(points.real, zeros, dtype), np.ones_like(points), (1j * side).astype(dtype)

@@ -8,7 +8,7 @@ namespace jaxcomplex {
 namespace ffi = xla::ffi;
 
 // Elements in one piece of work: some tens of microseconds, which is worth waking a thread for.
-constexpr int64_t kGrain = 16384;
+constexpr int64_t kGrain = 48 * 384;
 
 const ffi::Ffi* bind_elementwise(int op) {
   return ffi::Ffi::Bind()

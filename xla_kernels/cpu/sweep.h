@@ -1,7 +1,8 @@
-// The loops that an op is compiled into. Each covers whole registers, and makes no calls.
+// The loops that an op is compiled into. Each covers a whole number of lane types.
 #pragma once
 
 #include "xla_kernels/elementwise_call.h"
+#include "xla_kernels/lanes/interleaved.h"
 #include "xla_kernels/math/op.h"
 
 namespace jaxcomplex::JC_TARGET {
@@ -44,14 +45,14 @@ JC_INLINE void store_result(const Streams<T>& streams, int64_t index, const Resu
 // Computes the ordinary elements, lists the others in `left_out`, and returns how many those are.
 template <class F, class T, int kSlopes>
 int sweep(const Streams<T>& given, int count, int* left_out) {
-  using V = Lanes<T>;
+  using V = HotLanes<T>;
   const Streams<T> streams = given;  // a copy, which the stores cannot alias
   int left_count = 0;
   for (int i = 0; i < count; i += V::kWidth) {
     Complex<V> z = load_input<F, V>(streams, 0, i), w = load_input<F, V>(streams, 1, i);
     const MaskOf<V> wanted = ordinary<F>(z, w);
     if (JC_UNLIKELY(!all(wanted))) {
-      for (uint32_t lane = 0, bits = ~lane_bits(wanted); lane < V::kWidth; ++lane, bits >>= 1) {
+      for (uint64_t lane = 0, bits = ~lane_bits(wanted); lane < V::kWidth; ++lane, bits >>= 1) {
         left_out[left_count] = i + static_cast<int>(lane);
         left_count += static_cast<int>(bits & 1);
       }
@@ -65,13 +66,8 @@ int sweep(const Streams<T>& given, int count, int* left_out) {
   return left_count;
 }
 
-template <class F>
-void sweep_unbounded(const Streams<double>& streams, int count) {
-  using V = Lanes<double>;
-  for (int i = 0; i < count; i += V::kWidth) {
-    const Complex<V> z = load_input<F, V>(streams, 0, i), w = load_input<F, V>(streams, 1, i);
-    store_result<F, F::kSlopes>(streams, i, evaluate_unbounded<F>(z, w));
-  }
-}
+// Defined in per_isa/elementwise_cold.cc.
+bool evaluate_special(int op, Point z, Point w, PointResult& result);
+void sweep_unbounded(int op, const Streams<double>& streams, int count);
 
 }  // namespace jaxcomplex::JC_TARGET

@@ -19,7 +19,7 @@ struct Register;
   static constexpr int kWidth = 32 / sizeof(T);                                                   \
   static JC_INLINE Real splat(T x) { return _mm256_set1_##ps(x); }                                \
   static JC_INLINE Real fma(Real a, Real b, Real c) { return _mm256_fmadd_##ps(a, b, c); }        \
-  static JC_INLINE Real sqrt(Real a) { return _mm256_sqrt_##ps(a); }                              \
+  static JC_INLINE Real fnma(Real a, Real b, Real c) { return _mm256_fnmadd_##ps(a, b, c); }      \
   static JC_INLINE Real round(Real a) { return _mm256_round_##ps(a, 8); }                         \
   static JC_INLINE Real min(Real a, Real b) { return _mm256_min_##ps(a, b); }                     \
   static JC_INLINE Real max(Real a, Real b) { return _mm256_max_##ps(a, b); }                     \

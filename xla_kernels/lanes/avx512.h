@@ -21,7 +21,7 @@ struct Register;
   static constexpr Mask kAll = (1 << width) - 1;                                                   \
   static JC_INLINE Real splat(T x) { return _mm512_set1_##ps(x); }                                 \
   static JC_INLINE Real fma(Real a, Real b, Real c) { return _mm512_fmadd_##ps(a, b, c); }         \
-  static JC_INLINE Real sqrt(Real a) { return _mm512_maskz_sqrt_##ps(kAll, a); }                   \
+  static JC_INLINE Real fnma(Real a, Real b, Real c) { return _mm512_fnmadd_##ps(a, b, c); }       \
   static JC_INLINE Real round(Real a) { return _mm512_maskz_roundscale_##ps(kAll, a, 8); }         \
   static JC_INLINE Real min(Real a, Real b) { return _mm512_maskz_min_##ps(kAll, a, b); }          \
   static JC_INLINE Real max(Real a, Real b) { return _mm512_maskz_max_##ps(kAll, a, b); }          \

@@ -20,11 +20,14 @@
 namespace jaxcomplex::JC_TARGET {
 
 template <class To, class From>
-JC_INLINE To bit_cast(const From& from) {
-  static_assert(sizeof(To) == sizeof(From));
+JC_INLINE To bit_cast(From from) {
+#if defined(__CUDACC__)
   To to;
   memcpy(&to, &from, sizeof to);
   return to;
+#else
+  return __builtin_bit_cast(To, from);  // std::bit_cast is C++20
+#endif
 }
 
 template <class T>
@@ -93,9 +96,9 @@ struct Lanes {
   friend JC_INLINE Lanes operator+(Lanes a, Lanes b) { return of(a.v + b.v); }
   friend JC_INLINE Lanes operator-(Lanes a, Lanes b) { return of(a.v - b.v); }
   friend JC_INLINE Lanes operator*(Lanes a, Lanes b) { return of(a.v * b.v); }
-  friend JC_INLINE Lanes operator/(Lanes a, Lanes b) { return of(a.v / b.v); }
   friend JC_INLINE Lanes fma(Lanes a, Lanes b, Lanes c) { return of(R::fma(a.v, b.v, c.v)); }
-  friend JC_INLINE Lanes sqrt(Lanes a) { return of(R::sqrt(a.v)); }
+  // c - a * b. Compilers do not reliably fold a negation into fma.
+  friend JC_INLINE Lanes fnma(Lanes a, Lanes b, Lanes c) { return of(R::fnma(a.v, b.v, c.v)); }
   friend JC_INLINE Lanes round(Lanes a) { return of(R::round(a.v)); }
   // Both give b where either operand is NaN.
   friend JC_INLINE Lanes min(Lanes a, Lanes b) { return of(R::min(a.v, b.v)); }
@@ -129,12 +132,14 @@ struct Lanes {
   friend JC_INLINE Lanes nearest_power_of_two(Lanes a) {
     return of_bits((a.bits() + (Word{1} << (kFractionBits - 1))) & ~kFraction);
   }
-  // 1/a within 0.26%, with no division: negating the bits negates the logarithm to within 5.1%,
-  // and a Newton step squares that.
-  friend JC_INLINE Lanes rough_reciprocal(Lanes a) {
-    constexpr auto kPivot = static_cast<Word>(sizeof(T) == 4 ? 0x7ef311c7 : 0x7fde6238e0000000);
-    const Lanes guess = of_bits(kPivot - a.bits());
-    return guess * fma(-a, guess, 2);
+  // A number's bits are nearly linear in its logarithm. So these are 1/a within 5.1%, and
+  // 1/sqrt(a) within 3.5%.
+  friend JC_INLINE Lanes reciprocal_guess(Lanes a) {
+    return of_bits(static_cast<Word>(sizeof(T) == 4 ? 0x7ef311c7 : 0x7fde6238e0000000) - a.bits());
+  }
+  friend JC_INLINE Lanes rsqrt_guess(Lanes a) {
+    return of_bits(static_cast<Word>(sizeof(T) == 4 ? 0x5f37642f : 0x5fe6ec85e0000000) -
+                   (a.bits() >> 1));
   }
   // floor(log2(a)).
   friend JC_INLINE Lanes exponent(Lanes a) {

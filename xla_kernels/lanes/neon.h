@@ -20,7 +20,7 @@ struct Register;
   static constexpr int kWidth = 16 / sizeof(T);                                             \
   static JC_INLINE Real splat(T x) { return vdupq_n_##f(x); }                               \
   static JC_INLINE Real fma(Real a, Real b, Real c) { return vfmaq_##f(c, a, b); }          \
-  static JC_INLINE Real sqrt(Real a) { return vsqrtq_##f(a); }                              \
+  static JC_INLINE Real fnma(Real a, Real b, Real c) { return vfmsq_##f(c, a, b); }         \
   static JC_INLINE Real round(Real a) { return vrndnq_##f(a); }                             \
   static JC_INLINE Real min(Real a, Real b) { return select(less(a, b), a, b); }            \
   static JC_INLINE Real max(Real a, Real b) { return select(less(b, a), a, b); }            \

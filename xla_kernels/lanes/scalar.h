@@ -18,7 +18,7 @@ struct Register {
 
   static JC_INLINE Real splat(T x) { return x; }
   static JC_INLINE Real fma(Real a, Real b, Real c) { return std::fma(a, b, c); }
-  static JC_INLINE Real sqrt(Real a) { return std::sqrt(a); }
+  static JC_INLINE Real fnma(Real a, Real b, Real c) { return std::fma(-a, b, c); }
   static JC_INLINE Real round(Real a) { return std::rint(a); }
   static JC_INLINE Real min(Real a, Real b) { return a < b ? a : b; }
   static JC_INLINE Real max(Real a, Real b) { return a > b ? a : b; }

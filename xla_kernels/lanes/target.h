@@ -16,7 +16,12 @@
 #define JC_INLINE __host__ __device__ __forceinline__
 #define JC_OUTLINE __host__ __device__ __noinline__
 #elif defined(__GNUC__)
+// Forcing everything inline is slow to compile, and pays only in the vector loops.
+#if defined(JAXCOMPLEX_COLD_CODE) || defined(JAXCOMPLEX_LANES_SCALAR)
+#define JC_INLINE inline
+#else
 #define JC_INLINE inline __attribute__((always_inline))
+#endif
 #define JC_OUTLINE __attribute__((noinline))
 #else
 #define JC_INLINE inline

@@ -1,7 +1,7 @@
 // Complex numbers whose parts are single or double words. Accuracy here is in norm.
 #pragma once
 
-#include "xla_kernels/math/double_word.h"
+#include "xla_kernels/math/quotients.h"
 
 namespace jaxcomplex::JC_TARGET {
 

@@ -240,33 +240,6 @@ JC_INLINE Dw<V> nudged(V c, Dw<V> a, Dw<V> b) {
   return {top.hi, fma(a.hi, b.lo, top.lo)};
 }
 
-// Quotients and roots: one division each, then a correction from the residual.
-
-template <class V>
-JC_INLINE Dw<V> inverse(Dw<V> a) {
-  const V hi = 1 / a.hi;
-  return {hi, fma(-hi, a.lo, fma(-hi, a.hi, 1)) * hi};
-}
-
-template <class V>
-JC_INLINE Dw<V> quotient(V a, Dw<V> b) {
-  const V reciprocal = 1 / b.hi, hi = a * reciprocal;
-  return {hi, fma(-hi, b.lo, fma(-hi, b.hi, a)) * reciprocal};
-}
-
-template <class V>
-JC_INLINE Dw<V> quotient(Dw<V> a, Dw<V> b) {
-  const V reciprocal = 1 / b.hi, hi = a.hi * reciprocal;
-  return {hi, (fma(-hi, b.hi, a.hi) + fma(-hi, b.lo, a.lo)) * reciprocal};
-}
-
-// It divides by the root as `quotient` would, so that a quotient by the root shares the division.
-template <class V>
-JC_INLINE Dw<V> sqrt(Dw<V> a) {
-  const V hi = sqrt(a.hi);
-  return {hi, (fma(-hi, hi, a.hi) + a.lo) * 0.5 * (1 / hi)};
-}
-
 // a^2 + b^2, for a, b >= 0.
 template <class V>
 JC_INLINE Dw<V> sum_of_squares(V a, V b) {
@@ -279,15 +252,6 @@ template <class V>
 JC_INLINE Dw<V> sum_of_squares(Dw<V> a, Dw<V> b) {
   const Dw<V> top = sum_of_squares(a.hi, b.hi);
   return {top.hi, fma(fma(a.hi, a.lo, b.hi * b.lo), 2, top.lo)};
-}
-
-// sqrt(a^2 + b^2) within 0.01u, for a, b >= 0.
-template <class A>
-JC_INLINE auto hypot(A a, A b) {
-  const auto squares = sum_of_squares(a, b);
-  const auto hi = sqrt(squares.hi);
-  return decltype(squares){hi,
-                           (fma(-hi, hi, squares.hi) + squares.lo) * 0.5 * rough_reciprocal(hi)};
 }
 
 }  // namespace jaxcomplex::JC_TARGET

@@ -43,7 +43,8 @@ JC_INLINE ArcsineCore<V> arcsine_core(V x, V y) {
   const SquareRoot<V> w =
       square_root(radicand.re, radicand.im, product(x, y), sign_bit(radicand.re.hi));
   const Dw<V> p = w.root.re, q = w.root.im;
-  const Dw<V> growth = twice((p + y) * y + (q + x) * q);
+  // p >= y and x >= q, since cosh b >= sinh b.
+  const Dw<V> growth = twice(ordered_sum(p, y) * y + ordered_sum(x, q) * q);
   return {p, rounded(half_log(reduce_log(V(1), growth))), w.over_modulus()};
 }
 
@@ -103,7 +104,7 @@ struct Atanh : Odd {
   template <class V>
   static JC_INLINE Result<V> evaluate(Complex<V> z) {
     const V x = z.re, y = z.im;
-    const Dw<V> growth = quotient(x * 4, square(exact_sum(V(1), -x)) + square(y));
+    const Dw<V> growth = quotient(x * 4, divisor(square(exact_sum(V(1), -x)) + square(y)));
     const Dw<V> inside = normalised((-square(x) + V(1)) - square(y));
     const V re = rounded(half_log(reduce_log(V(1), growth)));
     const V im = rounded(upper_angle(Dw<V>{y + y, 0}, inside));

@@ -70,8 +70,7 @@ struct Cis : Op {
 // z / |z| in the first quadrant, and 0 at 0.
 template <class V>
 JC_INLINE Complex<Dw<V>> direction(Complex<V> z) {
-  const Dw<V> modulus = hypot(z.re, z.im);
-  const Dw<V> factor = inverse(Dw<V>{select(modulus.hi == 0, V(1), modulus.hi), modulus.lo});
+  const Dw<V> factor = inverse(hypot(z.re, z.im));
   return {factor * z.re, factor * z.im};
 }
 
@@ -97,7 +96,7 @@ struct Abs : Even {
 
   template <class V>
   static JC_INLINE Result<V> evaluate(Complex<V> z) {
-    return result_of<V>({rounded(hypot(z.re, z.im)), 0}, conj(rounded(direction(z))));
+    return result_of<V>({rounded(hypot(z.re, z.im).value), 0}, conj(rounded(direction(z))));
   }
 
   static JC_INLINE bool special(Point z, PointResult& r) { return special_modulus(z, r); }

@@ -9,13 +9,14 @@ namespace jaxcomplex::JC_TARGET {
 // below, the numerator's first word is exact.
 template <class V>
 JC_INLINE Dw<V> turned_tangent(V small, V large, V c) {
-  return quotient(fma(-c, large, small), nudged(large, c, small));
+  return quotient(fnma(c, large, small), divisor(nudged(large, c, small)));
 }
 
 template <class V>
 JC_INLINE Dw<V> turned_tangent(Dw<V> small, Dw<V> large, V c) {
-  const Dw<V> numerator{fma(-c, large.hi, small.hi), fma(-c, large.lo, small.lo)};
-  return quotient(numerator, plus_low(nudged(large.hi, c, small.hi), fma(c, small.lo, large.lo)));
+  const Dw<V> numerator{fnma(c, large.hi, small.hi), fnma(c, large.lo, small.lo)};
+  return quotient(numerator,
+                  divisor(plus_low(nudged(large.hi, c, small.hi), fma(c, small.lo, large.lo))));
 }
 
 // atan2(y, left ? -x : x) for x, y >= 0, not both zero. In standard accuracy, lo is up to 2% of hi.

@@ -28,7 +28,7 @@ template <class V>
 JC_INLINE ExpArgument<V> reduce_exp(V x) {
   x = max(min(x, kExpLimit<V>), -kExpLimit<V>);
   const V k = round(x * word<Log2E, V>());
-  return {k, nudged(fma(-k, word<Ln2, V>(), x), -k, word<Ln2, V, 1>())};
+  return {k, nudged(fnma(k, word<Ln2, V>(), x), k, -word<Ln2, V, 1>())};
 }
 
 template <class V>
@@ -80,7 +80,7 @@ JC_INLINE auto hyperbolic(X x) {
   const V decay = power_of_two(max(k * -2, kNegligiblePower<V>));
   const Dw<V> falling = ordered_sum(c, -s);
   const Dw<V> w =
-      plus_low(nudged(falling.hi, -decay, falling.hi), fma(-decay, falling.lo, falling.lo));
+      plus_low(nudged(falling.hi, -decay, falling.hi), fnma(decay, falling.lo, falling.lo));
   return Hyperbolic<V>{k, decay, ordered_sum(w, twice(s)), ordered_sum(twice(c), -w)};
 }
 

@@ -25,8 +25,8 @@ JC_INLINE LogArgument<V> reduce_log(V base, Dw<V> t) {
 template <Accuracy kAccuracy = Accuracy::kStandard, class V>
 JC_INLINE Dw<V> half_log(LogArgument<V> x, V k) {
   const V f = x.excess.hi, twice_power = x.power + x.power;
-  const V reciprocal = 1 / (f + twice_power), s = f * reciprocal;
-  const V residual = fma(-s, f, fma(-s, twice_power, f)) + fma(-s, x.excess.lo, x.excess.lo);
+  const V reciprocal = near_reciprocal(f + twice_power), s = f * reciprocal;
+  const V residual = fnma(s, f, fnma(s, twice_power, f)) + fnma(s, x.excess.lo, x.excess.lo);
   const Dw<V> atanh =
       odd_polynomial<kAccuracy, AtanhFit, AtanhHighFit>(Dw<V>{s, residual * reciprocal});
   const Dw<V> step = half(constant<Ln2, V>());

@@ -32,19 +32,19 @@ template <class V>
 JC_INLINE Angle<V> reduce_moderate_angle(V x) {
   const V shifted_n = fma(x, word<TwoOverPi, V>(), kIntegerShift<V>),
           n = shifted_n - kIntegerShift<V>;
-  const V first = fma(-n, word<HalfPi, V>(), x);  // exact
+  const V first = fnma(n, word<HalfPi, V>(), x);  // exact
   const V hi = first - n * word<HalfPi, V, 1>();
   return {shifted_n,
-          {hi, fma(-n, word<HalfPi, V, 2>(), fma(-n, word<HalfPi, V, 1>(), first - hi))}};
+          {hi, fnma(n, word<HalfPi, V, 2>(), fnma(n, word<HalfPi, V, 1>(), first - hi))}};
 }
 
 template <class V>
 JC_INLINE Angle<V> reduce_moderate_angle(Dw<V> x) {
   const V shifted_n = fma(x.hi, word<TwoOverPi, V>(), kIntegerShift<V>),
           n = shifted_n - kIntegerShift<V>;
-  const Dw<V> first = exact_sum(fma(-n, word<HalfPi, V>(), x.hi), x.lo);
+  const Dw<V> first = exact_sum(fnma(n, word<HalfPi, V>(), x.hi), x.lo);
   const Dw<V> second = first - product(n, word<HalfPi, V, 1>());
-  return {shifted_n, normalised(Dw<V>{second.hi, fma(-n, word<HalfPi, V, 2>(), second.lo)})};
+  return {shifted_n, normalised(Dw<V>{second.hi, fnma(n, word<HalfPi, V, 2>(), second.lo)})};
 }
 
 // Only Unbounded takes angles past kAngleLimit. An infinite one gives NaN.

@@ -8,7 +8,7 @@ namespace jaxcomplex::JC_TARGET {
 template <class V>
 struct SquareRoot {
   Complex<Dw<V>> root;
-  Dw<V> modulus;  // of the argument
+  Divisor<V> modulus;  // of the argument
 
   // conj(1 / root), each part rounded once.
   JC_INLINE Complex<V> over_modulus() const {
@@ -22,10 +22,10 @@ struct SquareRoot {
 template <class A, class Mask>
 JC_INLINE auto square_root(A x, A y, A half_y, Mask left) {
   const auto modulus = hypot(abs(x), y);
-  const auto large = sqrt(half(ordered_sum(modulus, abs(x))));
+  const auto large = root(half(ordered_sum(modulus.value, abs(x))));
   const auto small = quotient(half_y, large);
-  return SquareRoot<decltype(large.hi)>{{select(left, small, large), select(left, large, small)},
-                                        modulus};
+  return SquareRoot<decltype(small.hi)>{
+      {select(left, small, large.value), select(left, large.value, small)}, modulus};
 }
 
 template <class V>
@@ -43,8 +43,9 @@ struct Sqrt : Mirrored {
   static JC_INLINE Result<V> evaluate(Complex<V> z) {
     const SquareRoot<V> s = square_root(z);
     const Complex<V> ratio = s.over_modulus();
-    return result_of(select(s.modulus.hi == 0, Complex<V>{0, 0}, rounded(s.root)),
-                     {ratio.re * 0.5, ratio.im * -0.5});
+    // At zero the slope is a pole, not the 0 that the formula gives.
+    return result_of(rounded(s.root),
+                     {select(is_zero(z), V(kInfinity), ratio.re * 0.5), ratio.im * -0.5});
   }
 
   static JC_INLINE bool special(Point z, PointResult& r) {

@@ -74,13 +74,11 @@ struct Unbounded {
   friend JC_INLINE U operator*(U a, U b) {
     return multiplied(a.fraction, b.fraction, a.power + b.power);
   }
-  friend JC_INLINE U operator/(U a, U b) {
-    return split(a.fraction / b.fraction, a.power - b.power);
-  }
-  friend JC_INLINE U rough_reciprocal(U a) { return 1 / a; }
-  friend JC_INLINE U sqrt(U a) {
+  friend JC_INLINE U fnma(U a, U b, U c) { return fma(-a, b, c); }
+  friend JC_INLINE U reciprocal_guess(U a) { return split(reciprocal_guess(a.fraction), -a.power); }
+  friend JC_INLINE U rsqrt_guess(U a) {
     const D half = round(a.power * 0.5);
-    return split(sqrt(a.fraction * power_of_two(fma(half, -2, a.power))), half);
+    return split(rsqrt_guess(a.fraction * power_of_two(fma(half, -2, a.power))), -half);
   }
   friend JC_INLINE U round(U a) { return select(a.power > 52, a, of(round(a.to_double()))); }
 

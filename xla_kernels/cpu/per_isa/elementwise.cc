@@ -9,7 +9,7 @@
 namespace jaxcomplex::JC_TARGET {
 namespace {
 
-constexpr int kBatch = 256;
+constexpr int kBatch = 384;  // a multiple of every HotLanes' width
 
 template <class T>
 using Sweep = int (*)(const Streams<T>&, int, int*);
@@ -18,16 +18,12 @@ struct Kernel {
   Signature signature;
   Sweep<float> floats[2];  // without and with slopes
   Sweep<double> doubles[2];
-  bool (*special)(Point, Point, PointResult&);
-  void (*unbounded)(const Streams<double>&, int);
 };
 
-#define JC_KERNEL_ROW(name, F)                          \
-  {kSignatureOf<F>,                                     \
-   {sweep<F, float, 0>, sweep<F, float, F::kSlopes>},   \
-   {sweep<F, double, 0>, sweep<F, double, F::kSlopes>}, \
-   evaluate_special<F>,                                 \
-   sweep_unbounded<F>},
+#define JC_KERNEL_ROW(name, F)                        \
+  {kSignatureOf<F>,                                   \
+   {sweep<F, float, 0>, sweep<F, float, F::kSlopes>}, \
+   {sweep<F, double, 0>, sweep<F, double, F::kSlopes>}},
 constexpr Kernel kKernels[] = {JAXCOMPLEX_FOR_EACH_OP(JC_KERNEL_ROW)};
 
 // Elements copied aside, in type T and padded to whole registers.
@@ -41,15 +37,16 @@ struct Scratch {
 
 class Runner {
  public:
-  Runner(const Kernel& kernel, bool with_slopes)
-      : kernel_(kernel),
-        signature_(kernel.signature),
+  Runner(int op, bool with_slopes)
+      : op_(op),
+        kernel_(kKernels[op]),
+        signature_(kernel_.signature),
         with_slopes_(with_slopes),
         outputs_(with_slopes ? 1 + signature_.slopes : 1) {}
 
   template <class T>
   void run(const ElementwiseCall& call, int64_t begin, int64_t end) const {
-    constexpr int kWidth = Lanes<T>::kWidth;
+    constexpr int kWidth = HotLanes<T>::kWidth;
     T spread[kMaxInputs][2 * kWidth];
     Streams<T> streams{};
     for (int k = 0; k < signature_.inputs; ++k) {
@@ -100,7 +97,11 @@ class Runner {
     for (int i = 0; i < count; ++i) {
       if (!set_if_special(advanced(streams, left_out[i]))) left_out[extreme++] = left_out[i];
     }
-    if (extreme > 0) aside<double, kBatch>(streams, left_out, extreme, kernel_.unbounded);
+    if (extreme == 0) return;
+    aside<double, kBatch>(streams, left_out, extreme,
+                          [this, extreme](const Streams<double>& copies, int) {
+                            sweep_unbounded(op_, copies, extreme);
+                          });
   }
 
   bool set_if_special(const Streams<double>& element) const {
@@ -108,7 +109,7 @@ class Runner {
     for (int k = 0; k < signature_.inputs; ++k)
       inputs[k] = {element.inputs[k][0], element.inputs[k][signature_.input_parts - 1]};
     PointResult result;
-    if (!kernel_.special(inputs[0], inputs[1], result)) return false;
+    if (!evaluate_special(op_, inputs[0], inputs[1], result)) return false;
     const Point outputs[] = {result.value, result.slope, result.second_slope};
     for (int k = 0; k < outputs_; ++k) {
       element.outputs[k][0] = outputs[k].re;
@@ -121,7 +122,7 @@ class Runner {
   template <class Wider, int kCapacity, class T, class Compute>
   JC_OUTLINE void aside(const Streams<T>& streams, const int* indices, int count,
                         Compute compute) const {
-    constexpr int kWidth = Lanes<Wider>::kWidth;
+    constexpr int kWidth = HotLanes<Wider>::kWidth;
     const int padded = (count + kWidth - 1) / kWidth * kWidth;
     Scratch<Wider, kCapacity> scratch;
     for (int k = 0, parts = signature_.input_parts; k < signature_.inputs; ++k) {
@@ -145,6 +146,7 @@ class Runner {
     if (parts == 2) to[1] = static_cast<To>(from[1]);
   }
 
+  const int op_;
   const Kernel& kernel_;
   const Signature signature_;
   const bool with_slopes_;
@@ -156,7 +158,7 @@ class Runner {
 Signature signature_of(int op) { return kKernels[op].signature; }
 
 void run_elementwise(int op, const ElementwiseCall& call, int64_t begin, int64_t end) {
-  const Runner runner(kKernels[op], call.with_slopes);
+  const Runner runner(op, call.with_slopes);
   call.is_double ? runner.run<double>(call, begin, end) : runner.run<float>(call, begin, end);
 }
 

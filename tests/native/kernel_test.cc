@@ -1,0 +1,115 @@
+// Checks that every kernel gives the stored bits: each instruction set that this machine runs, and
+// the CUDA threads run on the host. It needs neither Python nor XLA, so it also runs under
+// emulators and sanitizers.
+//
+//   kernel_test tests/native/hashes.txt           check
+//   kernel_test > tests/native/hashes.txt         store, after a deliberate change
+#include <cinttypes>
+#include <cstdio>
+#include <cstring>
+#include <fstream>
+#include <iostream>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "tests/native/hazards.h"
+#include "xla_kernels/cpu/elementwise.h"
+#include "xla_kernels/op_table.h"
+
+namespace jaxcomplex {
+
+void run_cuda_threads_on_host(int op, const ElementwiseCall& call);
+
+namespace {
+
+// Not a multiple of any register or block, so that tails are covered.
+constexpr int64_t kCount = 4099;
+
+#define JC_NAME(name, F) #name,
+const char* const kOpNames[] = {JAXCOMPLEX_FOR_EACH_OP(JC_NAME)};
+
+// FNV-1a over the elements' bits, with all NaNs made one.
+template <class T>
+void absorb(const std::vector<T>& parts, uint64_t& hash) {
+  for (const T part : parts) {
+    uint64_t bits = 0;
+    if (part == part) memcpy(&bits, &part, sizeof part);
+    bits += part != part;
+    for (int byte = 0; byte < 8; ++byte) hash = (hash ^ (bits >> 8 * byte & 0xff)) * 0x100000001b3;
+  }
+}
+
+// With and without slopes, and with each operand in turn a scalar. Buffers have their exact size.
+template <class T, class Run>
+std::string hash_line(int op, Run run) {
+  const Signature signature = scalar::signature_of(op);
+  uint64_t hash = 0xcbf29ce484222325;
+  for (int variant = 0; variant < 2 * signature.inputs; ++variant) {
+    ElementwiseCall call{};
+    call.count = variant < 2 ? kCount : kCount / 16 + 1;
+    call.is_double = sizeof(T) == 8;
+    call.with_slopes = variant > 0 && signature.slopes > 0;
+    std::vector<T> inputs[kMaxInputs], outputs[kMaxOutputs];
+    for (int k = 0; k < signature.inputs; ++k) {
+      call.is_scalar[k] = variant == 2 + k;
+      inputs[k] = call.is_scalar[k] ? std::vector<T>(signature.input_parts, T(1.25))
+                                    : hazards<T>(call.count * signature.input_parts, k);
+      call.inputs[k] = inputs[k].data();
+    }
+    for (int k = 0; k <= (call.with_slopes ? signature.slopes : 0); ++k) {
+      outputs[k].resize(call.count * (k == 0 ? signature.value_parts : 2));
+      call.outputs[k] = outputs[k].data();
+    }
+    run(op, call);
+    for (const std::vector<T>& output : outputs) absorb(output, hash);
+  }
+  char line[64];
+  snprintf(line, sizeof line, "%s complex%d %016" PRIx64, kOpNames[op], sizeof(T) == 8 ? 128 : 64,
+           hash);
+  return line;
+}
+
+template <class Run>
+std::vector<std::string> hash_lines(Run run) {
+  std::vector<std::string> lines;
+  for (int op = 0; op < kOpCount; ++op) {
+    lines.push_back(hash_line<float>(op, run));
+    lines.push_back(hash_line<double>(op, run));
+  }
+  return lines;
+}
+
+void run_in_two_pieces(int op, const ElementwiseCall& call) {
+  run_elementwise(op, call, 0, call.count / 3);
+  run_elementwise(op, call, call.count / 3, call.count);
+}
+
+int check(const char* path) {
+  std::ifstream file(path);
+  std::set<std::string> stored;
+  for (std::string line; std::getline(file, line);) stored.insert(line);
+
+  int passed = 0, failed = 0;
+  for (int isa = 0; isa <= supported_isa_count(); ++isa) {
+    const bool cuda = isa == supported_isa_count();
+    if (!cuda) set_active_isa(isa);
+    std::cout << (cuda ? "CUDA threads on the host" : isa_name(isa)) << std::endl;
+    for (const std::string& line :
+         hash_lines(cuda ? run_cuda_threads_on_host : run_in_two_pieces)) {
+      ++(stored.count(line) ? passed : failed);
+      if (!stored.count(line)) std::cout << "  not the stored bits: " << line << "\n";
+    }
+  }
+  std::cout << passed << " passed, " << failed << " failed\n";
+  return failed > 0;
+}
+
+}  // namespace
+}  // namespace jaxcomplex
+
+int main(int argc, char** argv) {
+  using namespace jaxcomplex;
+  if (argc > 1) return check(argv[1]);
+  for (const std::string& line : hash_lines(run_in_two_pieces)) std::cout << line << "\n";
+}

@@ -1,0 +1,62 @@
+"""Values and derivatives against mpmath, in every hazard region."""
+
+import jax
+import numpy as np
+import pytest
+from op_table import DTYPES, OPS
+from reference import along, exact, flushed, norm_error, slope_errors, value_errors
+from regions import REGIONS, operands
+
+POINTS = 24  # a region; tools/accuracy.py tries many more
+
+each_dtype = pytest.mark.parametrize("dtype", DTYPES)
+
+
+def sample(op, dtype, count=POINTS):
+    samples = [operands(op, region, dtype, count) for region in REGIONS]
+    return [np.concatenate(column) for column in zip(*samples, strict=True)]
+
+
+def assert_within(bound, errors, columns):
+    worst = int(np.argmax(errors))
+    region = list(REGIONS)[worst * len(REGIONS) // len(errors)]
+    point = [column[worst] for column in columns]
+    assert errors[worst] <= bound, f"{errors[worst]:.3g} ULP at {point!r}, in '{region}'"
+
+
+@each_dtype
+@pytest.mark.parametrize("op", OPS, ids=str)
+def test_value(op, dtype):
+    columns = sample(op, dtype)
+    assert_within(2 if op.in_norm else 1, value_errors(op, *columns), columns)
+
+
+@each_dtype
+@pytest.mark.parametrize("op", OPS, ids=str)
+def test_first_derivative(op, dtype):
+    columns = sample(op, dtype)
+    assert_within(2, slope_errors(op, *columns), columns)
+
+
+@each_dtype
+@pytest.mark.parametrize("op", [op for op in OPS if op.holomorphic], ids=str)
+def test_second_derivative_neither_cancels_nor_overflows(op, dtype):
+    columns = sample(op, dtype, POINTS // 2)
+    pairs = [(0, 0), (0, 1), (1, 1)][: 2 * op.inputs - 1]
+    functions = [op.function, *(along(along(op.function, i), j) for i, j in pairs)]
+    values, *seconds = map(np.asarray, jax.jit(lambda *xs: [f(*xs) for f in functions])(*columns))
+
+    # These are XLA's own products of our results, and XLA flushes subnormal factors.
+    info = np.finfo(dtype)
+    smallest, largest = float(info.tiny) / float(info.eps), float(info.max) / 4
+    errors = np.zeros(len(values))
+    for i in np.flatnonzero(np.isfinite(values)):
+        point = [column[i] for column in columns]
+        factors = [*point, exact(op, op.value, *point), *exact(op, op.slopes, *point)]
+        if not all(smallest < abs(factor) < largest for factor in factors):
+            continue
+        for second, truth in zip(seconds, exact(op, op.second, *point), strict=True):
+            if smallest < abs(truth) < largest:
+                errors[i] = max(errors[i], norm_error(second[i], flushed(truth, second[i])))
+    assert errors.any()
+    assert_within(32, errors, columns)

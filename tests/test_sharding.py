@@ -1,0 +1,77 @@
+"""Elementwise ops on four devices keep their operand's sharding and move no data."""
+
+import re
+
+import jax
+import numpy as np
+import pytest
+from jax.sharding import AxisType, NamedSharding, PartitionSpec
+from op_table import BY_NAME, OPS
+from reference import assert_same_bits
+from regions import ordinary_operands
+
+SPEC = PartitionSpec("x", "y")
+SIGNATURES = [BY_NAME[name] for name in ("acos", "exp", "abs", "sign", "complex", "polar", "power")]
+
+
+@pytest.fixture(params=["auto", "explicit", "shard_map"])
+def mode(request):
+    kind = AxisType.Auto if request.param == "auto" else AxisType.Explicit
+    mesh = jax.make_mesh((2, 2), ("x", "y"), (kind, kind), devices=jax.devices("cpu"))
+    return request.param, mesh
+
+
+def run(mode, function, args, specs, out_spec=SPEC):
+    """The result on the mesh, and the collectives in its program."""
+    name, mesh = mode
+    if name == "shard_map":
+        function = jax.shard_map(function, mesh=mesh, in_specs=tuple(specs), out_specs=out_spec)
+    with jax.set_mesh(mesh):
+        placed = [
+            jax.device_put(x, NamedSharding(mesh, spec))
+            for x, spec in zip(args, specs, strict=True)
+        ]
+        compiled = jax.jit(function).lower(*placed).compile()
+        result = compiled(*placed)
+    assert result.sharding.is_equivalent_to(NamedSharding(mesh, out_spec), result.ndim)
+    return np.asarray(result), set(
+        re.findall(r"all-gather|all-reduce|all-to-all|collective-permute", compiled.as_text())
+    )
+
+
+def gradient(op, index=0):
+    return jax.grad(lambda *xs: (op.function(*xs) * (1 + 2j)).real.sum(), index)
+
+
+@pytest.mark.parametrize("op", OPS, ids=str)
+def test_value(op, mode):
+    args = ordinary_operands(op, np.complex64, (8, 6))
+    result, collectives = run(mode, op.function, args, [SPEC] * op.inputs)
+    assert not collectives
+    assert_same_bits(result, op.function(*args))
+
+
+@pytest.mark.parametrize("op", SIGNATURES, ids=str)
+def test_grad_and_vmap(op, mode):
+    args = ordinary_operands(op, np.complex128, (8, 6))
+
+    def squared(*xs):  # so that even a linear op's gradient depends on its operand
+        return (op.function(*xs) ** 2).real.sum()
+
+    for function in (jax.grad(squared), jax.vmap(op.function, 1, 1), jax.vmap(jax.grad(squared))):
+        result, collectives = run(mode, function, args, [SPEC] * op.inputs)
+        assert not collectives
+        np.testing.assert_allclose(result, function(*args), rtol=1e-13)
+
+
+@pytest.mark.parametrize("op", [op for op in SIGNATURES if op.inputs == 2], ids=str)
+@pytest.mark.parametrize(("index", "spec"), [((0, 0), PartitionSpec()), (0, PartitionSpec("y"))])
+def test_replicated_operands_get_summed_gradients(op, mode, index, spec):
+    z, w = ordinary_operands(op, np.complex128, (8, 6))
+    for args, specs, shared in (([z, w[index]], [SPEC, spec], 1), ([w[index], z], [spec, SPEC], 0)):
+        result, collectives = run(mode, op.function, args, specs)
+        assert not collectives
+        assert_same_bits(result, op.function(*args))
+        result, collectives = run(mode, gradient(op, shared), args, specs, spec)
+        assert collectives <= {"all-reduce"}
+        np.testing.assert_allclose(result, gradient(op, shared)(*args), rtol=1e-13)
