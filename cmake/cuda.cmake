@@ -2,6 +2,7 @@
 set(JAXCOMPLEX_CUDA AUTO CACHE STRING "ON to require the CUDA library, OFF to skip it, or AUTO")
 set(JAXCOMPLEX_CUDA_ARCHITECTURES "75-real;80-real;89-real;90" CACHE STRING
     "Machine code for T4, A100, L4 and H100, and PTX for later cards")
+option(JAXCOMPLEX_CUDA_REPORT "Keep the PTX and report registers, for tools/check_cuda_code.py" OFF)
 
 if(JAXCOMPLEX_CUDA STREQUAL "AUTO")
   include(CheckLanguage)
@@ -22,6 +23,12 @@ add_library(jaxcomplex_cuda MODULE xla_kernels/cuda/elementwise.cu xla_kernels/c
 target_include_directories(jaxcomplex_cuda SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
 # The static runtime looks for the driver only at its first call, so the library loads without one.
 set_target_properties(jaxcomplex_cuda PROPERTIES CUDA_RUNTIME_LIBRARY Static)
+if(JAXCOMPLEX_CUDA_REPORT)
+  list(APPEND NVCC_FLAGS --keep "--keep-dir=${PROJECT_BINARY_DIR}" --resource-usage)
+endif()
+if(JAXCOMPLEX_WERROR)
+  list(APPEND NVCC_FLAGS --Werror=all-warnings)
+endif()
 target_compile_options(jaxcomplex_cuda PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${NVCC_FLAGS};--threads=2>")
 install_kernel_library(jaxcomplex_cuda)
 

@@ -11,7 +11,7 @@ from jaxcomplex._exponentials import TANH
 from jaxcomplex._folding import (
     mirrored,
 )
-from jaxcomplex._operands import jitted
+from jaxcomplex._operands import jitted, on_floats
 from jaxcomplex._primitive import holomorphic
 from jaxcomplex._views import OperandLike
 
@@ -74,7 +74,7 @@ def sigmoid(z: OperandLike, /) -> Array:
     >>> print(f"{jc.sigmoid(1 + 1j):.4f}")
     RESULT
     """
-    return SIGMOID.apply(jax.nn.sigmoid, z)
+    return SIGMOID.apply(on_floats(jax.nn.sigmoid), z)
 
 
 @jitted

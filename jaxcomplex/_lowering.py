@@ -13,11 +13,11 @@ from jax.interpreters import mlir
 
 from jaxcomplex import _native
 
-_ENTRY_POINT = "jaxcomplex_elementwise_targets"
-ELEMENTWISE_TARGETS = _native.register_targets(_native.cpu_library, _ENTRY_POINT, "cpu")
+ENTRY_POINT = "jaxcomplex_elementwise_targets"
+ELEMENTWISE_TARGETS = _native.register_targets(_native.cpu_library, ENTRY_POINT, "cpu")
 PLATFORMS = ["cpu"]
 if _native.cuda_library is not None:
-    _native.register_targets(_native.cuda_library, _ENTRY_POINT, "CUDA")
+    _native.register_targets(_native.cuda_library, ENTRY_POINT, "CUDA")
     PLATFORMS.append("cuda")
 for _target in ELEMENTWISE_TARGETS:
     jax.ffi.register_ffi_target_as_batch_partitionable(_target)

@@ -22,15 +22,20 @@ def load_library(stem: str) -> ctypes.CDLL | None:
     return None
 
 
-def register_targets(library: ctypes.CDLL, entry_point: str, platform: str) -> list[str]:
-    """Registers the table of targets that `entry_point` returns, and gives their names."""
+def read_targets(library: ctypes.CDLL, entry_point: str) -> dict[str, int]:
+    """The handlers' addresses by name, from the table that `entry_point` returns."""
     table = ctypes.CFUNCTYPE(ctypes.POINTER(_Target))((entry_point, library))()
-    names = []
-    for target in itertools.takewhile(lambda row: row.name, table):
-        names.append(target.name.decode())
-        handler = ctypes.CFUNCTYPE(None)(target.handler)
-        jax.ffi.register_ffi_target(names[-1], jax.ffi.pycapsule(handler), platform=platform)
-    return names
+    rows = itertools.takewhile(lambda row: row.name, table)
+    return {row.name.decode(): row.handler for row in rows}
+
+
+def register_targets(library: ctypes.CDLL, entry_point: str, platform: str) -> list[str]:
+    """Registers a table of targets with XLA, and gives their names."""
+    targets = read_targets(library, entry_point)
+    for name, address in targets.items():
+        handler = jax.ffi.pycapsule(ctypes.CFUNCTYPE(None)(address))
+        jax.ffi.register_ffi_target(name, handler, platform=platform)
+    return list(targets)
 
 
 def _load_cpu_library() -> ctypes.CDLL:

@@ -58,12 +58,27 @@ def as_real(op: str, *operands: Any) -> list[jax.Array]:
     return _promoted(operands, float)
 
 
+def on_floats(function: Callable[[jax.Array], jax.Array]) -> Callable[[jax.Array], jax.Array]:
+    """Lets a JAX function that takes only floats take integers and booleans, as `jnp`'s do."""
+    return lambda x: function(
+        x if jnp.issubdtype(x.dtype, jnp.floating) else _promoted((x,), float)[0]
+    )
+
+
 def _promoted(operands: tuple[Any, ...], kind: type) -> list[jax.Array]:
     dtype, weak = jax.dtypes.result_type(*operands, return_weak_type_flag=True)
-    parts = 2 if kind is complex else 1
+    if weak:
+        # Promotion against a Python zero is the one public cast that keeps a type weak.
+        zero = kind(0)
+        return [
+            jnp.asarray(x)
+            if jnp.result_type(x) == jnp.result_type(zero)
+            else jnp.where(True, x, zero)
+            for x in operands
+        ]
     double = dtype.itemsize == (16 if dtype.kind == "c" else 8)
-    # A Python type makes the result weakly typed.
-    target = kind if weak else np.dtype(f"{np.dtype(kind).kind}{parts * (8 if double else 4)}")
+    real = np.float64 if double else np.float32
+    target = np.promote_types(real, np.complex64) if kind is complex else real
     return [lax.convert_element_type(operand, target) for operand in operands]
 
 
@@ -80,7 +95,7 @@ def aligned(op: str, *operands: jax.Array) -> list[jax.Array]:
             "Their trailing axes must match or have length 1."
         ) from None
     if math.prod(shape) == 1:
-        return vary_alike(*(operand.reshape(shape) for operand in operands))
-    return vary_alike(
-        *(x.reshape(()) if x.size == 1 else jnp.broadcast_to(x, shape) for x in operands)
-    )
+        return vary_alike(*(x.reshape(shape) for x in operands))
+    if any(x.size == 1 for x in operands):
+        return vary_alike(*(x.reshape(() if x.size == 1 else shape) for x in operands))
+    return vary_alike(*jnp.broadcast_arrays(*operands))

@@ -10,7 +10,7 @@ from jaxcomplex._folding import (
     principal_sqrt,
 )
 from jaxcomplex._logarithms import LOG
-from jaxcomplex._operands import any_complex, as_complex, as_real, checked, jitted
+from jaxcomplex._operands import any_complex, as_complex, checked, jitted, on_floats
 from jaxcomplex._primitive import holomorphic
 from jaxcomplex._views import OperandLike
 
@@ -70,10 +70,6 @@ def _power_hessian(z: Array, w: Array, f: Array, by_z: Array, by_w: Array) -> An
 POWER = holomorphic("power", _portable_power, _power_hessian, operands=2)
 
 
-def _real_rsqrt(x: Array) -> Array:
-    return lax.rsqrt(x if jnp.issubdtype(x.dtype, jnp.floating) else as_real("rsqrt", x)[0])
-
-
 @jitted
 def _complex_power(z: Array, w: Array) -> Array:
     return POWER(*as_complex(z, w))
@@ -100,7 +96,7 @@ def rsqrt(z: OperandLike, /) -> Array:
     >>> print(f"{jc.rsqrt(3 + 4j):.4f}")
     RESULT
     """
-    return RSQRT.apply(_real_rsqrt, z)
+    return RSQRT.apply(on_floats(lax.rsqrt), z)
 
 
 @jitted

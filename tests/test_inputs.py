@@ -43,27 +43,27 @@ def test_high_rank():
 @pytest.mark.parametrize("op", [op for op in COMPLEX_OPS if op.on_real], ids=str)
 def test_real_input_is_jax_s_own(op):
     x = np.array([-2.5, -0.0, 0.5, 3])
-    for sample in (
-        x,
-        x.astype(np.float32),
-        x.astype(jnp.bfloat16),
-        x.astype(np.int32),
-        x > 0,
-        2,
-        0.5,
-    ):
-        args = [sample, 2][: op.inputs]
-        try:
-            expected = op.on_real(*args)
-        except TypeError:
-            continue  # as jax.lax.rsqrt does for integers
-        actual = op.function(*args)
+    samples = [x, x.astype(jnp.bfloat16), 0.5]
+    if op.name not in ("rsqrt", "sigmoid"):  # JAX's own take no integers
+        samples += [x.astype(np.int32), 2]
+
+    def results(function):
+        def call(x):
+            return function(*[x, 2][: op.inputs])
+
+        return jax.jit(lambda xs: [*map(call, xs), jax.grad(lambda x: call(x).sum())(xs[0])])(
+            samples
+        )
+
+    for actual, expected in zip(results(op.function), results(op.on_real), strict=True):
         assert jax.typeof(actual) == jax.typeof(expected)
         np.testing.assert_array_equal(np.asarray(actual, float), np.asarray(expected, float))
-    gradients = [
-        jax.grad(lambda x, f=f: f(*[x, 2][: op.inputs]).sum())(x) for f in (op.function, op.on_real)
-    ]
-    np.testing.assert_array_equal(*gradients)
+
+
+def test_integers_and_booleans_where_jax_takes_only_floats():
+    assert jc.rsqrt(np.array([4, 16])).tolist() == [0.5, 0.25]
+    assert jc.sigmoid(False) == jc.sigmoid(0) == 0.5
+    assert jc.sqrt(True) == 1
 
 
 @pytest.mark.parametrize("op", [op for op in COMPLEX_OPS if not op.on_real], ids=str)

@@ -59,6 +59,6 @@ def test_warns_once():
         import warnings, jax, jaxcomplex as jc
         warnings.simplefilter("always")
         for op in (jc.acos, jc.log):
-            op.trace(1j).lower(lowering_platforms=["tpu"])
+            op.trace(1j).lower(lowering_platforms=("tpu",))
     """)
     assert output.count("accuracy and speed are JAX's") == 1

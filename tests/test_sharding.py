@@ -40,7 +40,8 @@ def run(mode, function, args, specs, out_spec=SPEC):
 
 
 def gradient(op, index=0):
-    return jax.grad(lambda *xs: (op.function(*xs) * (1 + 2j)).real.sum(), index)
+    # Squared, so that even a linear op's gradient depends on its operands.
+    return jax.grad(lambda *xs: (op.function(*xs) ** 2).real.sum(), index)
 
 
 @pytest.mark.parametrize("op", OPS, ids=str)
@@ -54,11 +55,7 @@ def test_value(op, mode):
 @pytest.mark.parametrize("op", SIGNATURES, ids=str)
 def test_grad_and_vmap(op, mode):
     args = ordinary_operands(op, np.complex128, (8, 6))
-
-    def squared(*xs):  # so that even a linear op's gradient depends on its operand
-        return (op.function(*xs) ** 2).real.sum()
-
-    for function in (jax.grad(squared), jax.vmap(op.function, 1, 1), jax.vmap(jax.grad(squared))):
+    for function in (gradient(op), jax.vmap(op.function, 1, 1), jax.vmap(gradient(op))):
         result, collectives = run(mode, function, args, [SPEC] * op.inputs)
         assert not collectives
         np.testing.assert_allclose(result, function(*args), rtol=1e-13)

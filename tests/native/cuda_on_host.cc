@@ -1,5 +1,7 @@
-// Runs every thread of a CUDA launch in turn, on the host.
+// Runs every thread of a CUDA call's two launches in turn, on the host.
 #define JAXCOMPLEX_COLD_CODE
+
+#include <initializer_list>
 
 #include "xla_kernels/cuda/elementwise_thread.h"
 #include "xla_kernels/op_table.h"
@@ -8,15 +10,16 @@ namespace jaxcomplex {
 
 using namespace scalar;
 
-void run_cuda_threads_on_host(int op, const ElementwiseCall& call) {
-#define JC_THREAD_ROW(name, F)                                  \
-  {{run_thread<F, float, 0>, run_thread<F, float, F::kSlopes>}, \
-   {run_thread<F, double, 0>, run_thread<F, double, F::kSlopes>}},
-  static constexpr decltype(&run_thread<Exp, float, 0>) kThreads[][2][2] = {
+// On the grid that CUDA would use, or, if `crowded`, on one where each thread has many elements.
+void run_cuda_threads_on_host(int op, const ElementwiseCall& call, bool crowded) {
+#define JC_THREAD_ROW(name, F)                                        \
+  {run_hot_thread<F, float, 0>, run_hot_thread<F, float, F::kSlopes>, \
+   run_hot_thread<F, double, 0>, run_hot_thread<F, double, F::kSlopes>, run_cold_thread<F>},
+  static constexpr decltype(&run_cold_thread<Exp>) kThreads[][5] = {
       JAXCOMPLEX_FOR_EACH_OP(JC_THREAD_ROW)};
-  const int64_t threads = block_count(call.count) * kThreadsPerBlock;
-  for (int64_t thread = 0; thread < threads; ++thread) {
-    kThreads[op][call.is_double][call.with_slopes](call, thread, threads);
+  const int64_t threads = (crowded ? 2 : block_count(call.count)) * kThreadsPerBlock;
+  for (const auto run : {kThreads[op][2 * call.is_double + call.with_slopes], kThreads[op][4]}) {
+    for (int64_t thread = 0; thread < threads; ++thread) run(call, thread, threads);
   }
 }
 

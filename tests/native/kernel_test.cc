@@ -19,7 +19,7 @@
 
 namespace jaxcomplex {
 
-void run_cuda_threads_on_host(int op, const ElementwiseCall& call);
+void run_cuda_threads_on_host(int op, const ElementwiseCall& call, bool crowded);
 
 namespace {
 
@@ -91,15 +91,22 @@ int check(const char* path) {
   for (std::string line; std::getline(file, line);) stored.insert(line);
 
   int passed = 0, failed = 0;
-  for (int isa = 0; isa <= supported_isa_count(); ++isa) {
-    const bool cuda = isa == supported_isa_count();
-    if (!cuda) set_active_isa(isa);
-    std::cout << (cuda ? "CUDA threads on the host" : isa_name(isa)) << std::endl;
-    for (const std::string& line :
-         hash_lines(cuda ? run_cuda_threads_on_host : run_in_two_pieces)) {
+  const auto compare = [&](const char* back_end, auto run) {
+    std::cout << back_end << std::endl;
+    for (const std::string& line : hash_lines(run)) {
       ++(stored.count(line) ? passed : failed);
       if (!stored.count(line)) std::cout << "  not the stored bits: " << line << "\n";
     }
+  };
+  for (int isa = 0; isa < supported_isa_count(); ++isa) {
+    set_active_isa(isa);
+    compare(isa_name(isa), run_in_two_pieces);
+  }
+  for (const bool crowded : {false, true}) {
+    compare(crowded ? "CUDA threads on the host, small grid" : "CUDA threads on the host",
+            [crowded](int op, const ElementwiseCall& call) {
+              run_cuda_threads_on_host(op, call, crowded);
+            });
   }
   std::cout << passed << " passed, " << failed << " failed\n";
   return failed > 0;

@@ -1,6 +1,8 @@
 // The CUDA kernels of the elementwise ops.
 #include <cuda_runtime.h>
 
+#include <initializer_list>
+
 #include "xla_kernels/cuda/elementwise_launch.h"
 #include "xla_kernels/cuda/elementwise_thread.h"
 #include "xla_kernels/op_table.h"
@@ -10,23 +12,32 @@ namespace {
 
 using namespace scalar;
 
-// Two blocks to a multiprocessor at the least, which leaves a thread 128 registers.
+__device__ int64_t thread_index() { return int64_t{blockIdx.x} * kThreadsPerBlock + threadIdx.x; }
+__device__ int64_t thread_count() { return int64_t{gridDim.x} * kThreadsPerBlock; }
+
 template <class F, class T, int kSlopes>
-__global__ void __launch_bounds__(kThreadsPerBlock, 2)
-    elementwise_kernel(const ElementwiseCall call) {
-  run_thread<F, T, kSlopes>(call, int64_t{blockIdx.x} * kThreadsPerBlock + threadIdx.x,
-                            int64_t{gridDim.x} * kThreadsPerBlock);
+__global__ void __launch_bounds__(kThreadsPerBlock) hot_kernel(const ElementwiseCall call) {
+  run_hot_thread<F, T, kSlopes>(call, thread_index(), thread_count());
 }
+
+template <class F>
+__global__ void __launch_bounds__(kThreadsPerBlock) cold_kernel(const ElementwiseCall call) {
+  run_cold_thread<F>(call, thread_index(), thread_count());
+}
+
+using Launchable = void (*)(ElementwiseCall);
 
 struct Kernel {
   Signature signature;
-  void (*variants[2][2])(ElementwiseCall);  // by is_double, then by with_slopes
+  Launchable hot[2][2];  // by is_double, then by with_slopes
+  Launchable cold;
 };
 
-#define JC_KERNEL_ROW(name, F)                                                   \
-  {kSignatureOf<F>,                                                              \
-   {{elementwise_kernel<F, float, 0>, elementwise_kernel<F, float, F::kSlopes>}, \
-    {elementwise_kernel<F, double, 0>, elementwise_kernel<F, double, F::kSlopes>}}},
+#define JC_KERNEL_ROW(name, F)                                      \
+  {kSignatureOf<F>,                                                 \
+   {{hot_kernel<F, float, 0>, hot_kernel<F, float, F::kSlopes>},    \
+    {hot_kernel<F, double, 0>, hot_kernel<F, double, F::kSlopes>}}, \
+   cold_kernel<F>},
 const Kernel kKernels[] = {JAXCOMPLEX_FOR_EACH_OP(JC_KERNEL_ROW)};
 
 }  // namespace
@@ -36,9 +47,14 @@ Signature cuda_signature_of(int op) { return kKernels[op].signature; }
 cudaError_t launch_elementwise(int op, ElementwiseCall call, cudaStream_t stream) {
   if (call.count == 0) return cudaSuccess;
   void* arguments[] = {&call};
-  return cudaLaunchKernel(kKernels[op].variants[call.is_double][call.with_slopes],
-                          static_cast<unsigned>(block_count(call.count)), kThreadsPerBlock,
-                          arguments, 0, stream);
+  const auto blocks = static_cast<unsigned>(block_count(call.count));
+  for (Launchable kernel :
+       {kKernels[op].hot[call.is_double][call.with_slopes], kKernels[op].cold}) {
+    const cudaError_t status =
+        cudaLaunchKernel(kernel, blocks, kThreadsPerBlock, arguments, 0, stream);
+    if (status != cudaSuccess) return status;
+  }
+  return cudaSuccess;
 }
 
 }  // namespace jaxcomplex

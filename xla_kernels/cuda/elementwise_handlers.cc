@@ -17,7 +17,7 @@ const ffi::Ffi* bind_elementwise(int op) {
     return ffi::Error::Internal(std::string("jaxcomplex: CUDA launch failed: ") +
                                 cudaGetErrorString(status));
   };
-  // A call is one launch that depends only on shapes and addresses, so a graph can replay it.
+  // The launches depend only on shapes and addresses, so a graph can replay them.
   return ffi::Ffi::Bind()
       .Ctx<ffi::PlatformStream<cudaStream_t>>()
       .RemainingArgs()

@@ -1,5 +1,10 @@
-// What one CUDA thread of an elementwise kernel does. It is plain C++, so that a machine without
-// a GPU can run the same arithmetic and indexing.
+// What one CUDA thread of an elementwise op does. It is plain C++, so that a machine without a
+// GPU can run the same arithmetic and indexing.
+//
+// A call is two launches on one grid. The hot one computes the ordinary elements; it makes no
+// calls, so the cold paths cost it no registers. A thread that left an element out says so by
+// making its first value NaN, which needs no scratch memory. In the cold launch, only threads that
+// find a NaN there go on.
 #pragma once
 
 #include "xla_kernels/elementwise_call.h"
@@ -8,13 +13,14 @@
 namespace jaxcomplex::JC_TARGET {
 
 constexpr int kThreadsPerBlock = 256;
-constexpr int kElementsPerThread = 4;
 
-// Past CUDA's limit on blocks, threads take more elements each.
+// A thread for each element until the device is full, then up to 32 elements a thread, so that the
+// cold launch has few values to read.
 JC_INLINE int64_t block_count(int64_t elements) {
-  constexpr int64_t kPerBlock = kThreadsPerBlock * kElementsPerThread, kLimit = 0x7fffffff;
-  const int64_t blocks = (elements + kPerBlock - 1) / kPerBlock;
-  return blocks < kLimit ? blocks : kLimit;
+  constexpr int64_t kFull = 2048, kLimit = 0x7fffffff;
+  const int64_t singly = (elements + kThreadsPerBlock - 1) / kThreadsPerBlock;
+  if (singly <= kFull) return singly;
+  return singly / 32 < kFull ? kFull : singly / 32 < kLimit ? singly / 32 : kLimit;
 }
 
 // Aligned as a whole, so that it moves in one memory transaction.
@@ -55,51 +61,81 @@ JC_INLINE Complex<To> converted(Complex<From> z) {
 }
 
 template <class F, class T>
-JC_INLINE Result<T> evaluate_element(Complex<T> z, Complex<T> w);
+JC_INLINE void store_result(const ElementwiseCall& call, int64_t index, const Result<T>& r,
+                            int slopes) {
+  if constexpr (F::kRealValue) {
+    static_cast<T*>(call.outputs[0])[index] = r.value.re;
+  } else {
+    store_element(call.outputs[0], index, r.value);
+  }
+  if (slopes > 0) store_element(call.outputs[1], index, r.slope);
+  if (slopes > 1) store_element(call.outputs[2], index, r.second_slope);
+}
 
-// The cold paths are calls: inlined, they would cost the hot path registers, and nvcc its memory.
+template <class F, class T>
+JC_INLINE T& first_value(const ElementwiseCall& call, int64_t thread) {
+  return static_cast<T*>(call.outputs[0])[F::kRealValue ? thread : 2 * thread];
+}
+
+template <class F, class T>
+JC_INLINE bool is_ordinary(Complex<T> z, Complex<T> w) {
+  return all(ordinary<F>(as_lanes(z), as_lanes(w)));
+}
+
+// Thread number `thread` of `threads` takes every threads-th element, so a warp's are adjacent.
+template <class F, class T, int kSlopes>
+JC_INLINE void run_hot_thread(const ElementwiseCall& call, int64_t thread, int64_t threads) {
+  // The loads of the next two elements are in flight during the arithmetic of this one.
+  Complex<T> z[3] = {}, w[3] = {};
+  bool left_out = false;
+  for (int64_t ahead = thread, i = thread - 2 * threads; i < call.count;
+       ahead += threads, i += threads) {
+    z[0] = z[1], z[1] = z[2], w[0] = w[1], w[1] = w[2];
+    if (ahead < call.count)
+      z[2] = load_element<F, T>(call, 0, ahead), w[2] = load_element<F, T>(call, 1, ahead);
+    if (i < thread) continue;
+    if (is_ordinary<F>(z[0], w[0])) {
+      store_result<F>(call, i, from_lanes(evaluate<F>(as_lanes(z[0]), as_lanes(w[0]))), kSlopes);
+    } else {
+      left_out = true;
+    }
+  }
+  if (left_out) first_value<F, T>(call, thread) = static_cast<T>(kNaN);
+}
+
+// Any element, in the narrowest type that holds it. Inlined, these would exhaust nvcc's memory.
 template <class F>
-JC_OUTLINE Result<double> cold_element(Point z, Point w) {
+JC_OUTLINE Result<double> evaluate_element(Point z, Point w) {
+  if (is_ordinary<F>(z, w)) return from_lanes(evaluate<F>(as_lanes(z), as_lanes(w)));
   PointResult special;
   if (evaluate_special<F>(z, w, special)) return special;
   return from_lanes(evaluate_unbounded<F>(as_lanes(z), as_lanes(w)));
 }
 
 template <class F>
-JC_OUTLINE Result<float> cold_element(Complex<float> z, Complex<float> w) {
+JC_OUTLINE Result<float> evaluate_element(Complex<float> z, Complex<float> w) {
+  if (is_ordinary<F>(z, w)) return from_lanes(evaluate<F>(as_lanes(z), as_lanes(w)));
   const Result<double> r = evaluate_element<F>(converted<double>(z), converted<double>(w));
   return {converted<float>(r.value), converted<float>(r.slope), converted<float>(r.second_slope)};
 }
 
 template <class F, class T>
-JC_INLINE Result<T> evaluate_element(Complex<T> z, Complex<T> w) {
-  if (JC_UNLIKELY(!all(ordinary<F>(as_lanes(z), as_lanes(w))))) return cold_element<F>(z, w);
-  return from_lanes(evaluate<F>(as_lanes(z), as_lanes(w)));
+JC_INLINE void complete_thread(const ElementwiseCall& call, int64_t thread, int64_t threads) {
+  if (thread >= call.count) return;
+  const T mark = first_value<F, T>(call, thread);
+  if (mark == mark) return;
+  for (int64_t i = thread; i < call.count; i += threads) {
+    const Complex<T> z = load_element<F, T>(call, 0, i), w = load_element<F, T>(call, 1, i);
+    if (i > thread && is_ordinary<F>(z, w)) continue;
+    store_result<F>(call, i, evaluate_element<F>(z, w), call.with_slopes ? F::kSlopes : 0);
+  }
 }
 
-// Thread number `thread` of `threads` takes every threads-th element, so that a warp's are
-// adjacent.
-template <class F, class T, int kSlopes>
-JC_INLINE void run_thread(const ElementwiseCall& call, int64_t thread, int64_t threads) {
-  if (thread >= call.count) return;
-  Complex<T> next_z = load_element<F, T>(call, 0, thread),
-             next_w = load_element<F, T>(call, 1, thread);
-  for (int64_t i = thread; i < call.count; i += threads) {
-    // The next loads are in flight during this element's arithmetic.
-    const Complex<T> z = next_z, w = next_w;
-    if (i + threads < call.count) {
-      next_z = load_element<F, T>(call, 0, i + threads),
-      next_w = load_element<F, T>(call, 1, i + threads);
-    }
-    const Result<T> r = evaluate_element<F>(z, w);
-    if constexpr (F::kRealValue) {
-      static_cast<T*>(call.outputs[0])[i] = r.value.re;
-    } else {
-      store_element(call.outputs[0], i, r.value);
-    }
-    if constexpr (kSlopes > 0) store_element(call.outputs[1], i, r.slope);
-    if constexpr (kSlopes > 1) store_element(call.outputs[2], i, r.second_slope);
-  }
+// One kernel for every variant of the op: nvcc compiles a kernel's callees anew for each.
+template <class F>
+JC_INLINE void run_cold_thread(const ElementwiseCall& call, int64_t thread, int64_t threads) {
+  call.is_double ? complete_thread<F, double>(call, thread, threads)
+                 : complete_thread<F, float>(call, thread, threads);
 }
 
 }  // namespace jaxcomplex::JC_TARGET

@@ -22,7 +22,7 @@ struct SquareRoot {
 template <class A, class Mask>
 JC_INLINE auto square_root(A x, A y, A half_y, Mask left) {
   const auto modulus = hypot(abs(x), y);
-  const auto large = root(half(ordered_sum(modulus.value, abs(x))));
+  const auto large = root(half(modulus.value + abs(x)));
   const auto small = quotient(half_y, large);
   return SquareRoot<decltype(small.hi)>{
       {select(left, small, large.value), select(left, large.value, small)}, modulus};

@@ -1,0 +1,45 @@
+"""Checks what nvcc made of the kernels, with no GPU.
+
+    python tools/check_cuda_code.py BUILD_DIR
+
+BUILD_DIR is a CMake build configured with -DJAXCOMPLEX_CUDA_REPORT=ON, whose output was saved to
+BUILD_DIR/build.log.
+"""
+
+import re
+import sys
+from pathlib import Path
+
+# Only arithmetic with an explicit rounding mode is safe from being fused by ptxas.
+INEXACT = re.compile(r"\b[a-z0-9.]+\.(approx|ftz|full)\b[a-z0-9.]*|\b(add|sub|mul|mad)\.f(32|64)\b")
+
+
+def faults(ptx: str, log: str) -> list[str]:
+    found = [f"inexact instruction {name}" for name in {m[0] for m in INEXACT.finditer(ptx)}]
+    hot = dict(re.findall(r"\.entry (\w*hot_kernel\w+)(.*?)\n}\n", ptx, re.DOTALL))
+    single = [name for name in hot if re.search(r"EfLi\dE", name)]  # <..., float, slopes>
+    if not single or 2 * len(single) != len(hot):
+        found.append("the hot kernels were not found in the PTX")
+    found += [f"{name} uses double" for name in single if ".f64" in hot[name]]
+    found += [f"{name} makes a call" for name, body in hot.items() if re.search(r"\bcall\b", body)]
+
+    frames = re.findall(r"Function properties for (\w*hot_kernel\w+)\n\s*(.*)", log)
+    if len({name for name, _ in frames}) != len(hot):
+        found.append("the build log lacks ptxas's report")
+    found += [f"{name}: {frame}" for name, frame in frames if re.search(r"[1-9]", frame)]
+    return found
+
+
+def main() -> int:
+    build = Path(sys.argv[1])
+    ptx_files = sorted(build.glob("elementwise*.ptx"))
+    log = (build / "build.log").read_text()
+    found = [fault for path in ptx_files for fault in faults(path.read_text(), log)]
+    if not ptx_files:
+        found.append(f"no PTX in {build}")
+    print("\n".join(found) or "CUDA code: exact arithmetic only, and no spills on hot paths")
+    return 1 if found else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
