@@ -1,0 +1,108 @@
+"""`upgrade` and `explain`: this project's kernels for code written in plain JAX."""
+
+import functools
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax.extend.core import ClosedJaxpr
+
+from jaxcomplex._gradients import require_callable
+from jaxcomplex._upgrade.elementwise import choose_ops
+from jaxcomplex._upgrade.report import Report
+from jaxcomplex._upgrade.rewrite import Rewriter
+
+Ops = str | Iterable[str | Callable[..., Any]] | None
+
+
+def upgrade(f: Callable[..., Any] | None = None, *, ops: Ops = None) -> Callable[..., Any]:
+    """Returns `f` with JAX's complex primitives replaced by jaxcomplex's.
+
+    `f` is traced on each call, so like a jitted function it cannot branch on its arrays' values;
+    put `jax.jit` around the result to trace once. Arrays and complex scalars among the arguments
+    are traced, and everything else reaches `f` as it is. The swap reaches inside `jit`, `scan`,
+    `while_loop`, `cond`, `checkpoint` and `shard_map`, but not inside a call that has its own
+    derivative rule. `conj` and `transpose` in front of a matrix product become its flags.
+
+    `ops` lists what to swap, by jaxcomplex's names or functions; "matmul" stands for every
+    product. The default is the ops that JAX gets wrong or runs more slowly, and "all" adds the
+    rest. Write `grad(upgrade(f))`: `upgrade(grad(f))` has JAX's derivative formulas built in.
+
+    >>> below_the_cut = complex(-4.0, -0.0)
+    >>> print(jc.upgrade(jnp.sqrt)(below_the_cut))
+    -2j
+    """
+    chosen = choose_ops("upgrade", ops)
+    if f is None:
+        return functools.partial(upgrade, ops=chosen)
+    require_callable("upgrade", f)
+    rewriter = Rewriter(chosen)
+
+    @functools.wraps(f, updated=())
+    def upgraded(*args: Any, **kwargs: Any) -> Any:
+        program, arrays, rebuild_result = _trace(f, args, kwargs)
+        return rebuild_result(rewriter.run(program, *arrays))
+
+    return upgraded
+
+
+def explain(f: Callable[..., Any], *, ops: Ops = None) -> Callable[..., Report]:
+    """Returns a function that reports what `upgrade(f, ops=ops)` does with the same arguments.
+
+    `f` is traced and not run. The report prints as a table. Its `swapped` and `left` are lists of
+    entries, each with the `op`, the `reason`, the `source` line and a `count`.
+
+    >>> report = jc.explain(lambda z: jnp.sign(jnp.arcsin(z)))(2 + 1j)
+    >>> [entry.op for entry in report.swapped], [entry.op for entry in report.left]
+    (['asin'], ['sign'])
+    """
+    require_callable("explain", f)
+    rewriter = Rewriter(choose_ops("explain", ops))
+
+    def report(*args: Any, **kwargs: Any) -> Report:
+        program, _, _ = _trace(f, args, kwargs)
+        return Report(rewriter.notes(program))
+
+    return report
+
+
+def _trace(
+    f: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> tuple[ClosedJaxpr, list[Any], Callable[[list[Any]], Any]]:
+    """The program of `f`, its inputs, and the function that turns its outputs into f's result."""
+    arrays, rebuild_arguments = _partition((args, list(kwargs.values())), _is_array)
+    rebuilders = []
+
+    def on_arrays(*traced: Any) -> list[Any]:
+        positional, named = rebuild_arguments(list(traced))
+        result = f(*positional, **dict(zip(kwargs, named, strict=True)))
+        outputs, rebuild = _partition(result, lambda leaf: isinstance(leaf, jax.core.Tracer))
+        rebuilders.append(rebuild)
+        return outputs
+
+    on_arrays.__name__ = on_arrays.__qualname__ = getattr(f, "__name__", "upgraded")
+    return jax.make_jaxpr(on_arrays)(*arrays), arrays, rebuilders[0]
+
+
+def _is_array(leaf: Any) -> bool:
+    if isinstance(leaf, np.ndarray):
+        return jnp.issubdtype(leaf.dtype, jnp.number) or leaf.dtype == bool
+    return isinstance(leaf, jax.Array | jax.ShapeDtypeStruct | complex | np.complexfloating)
+
+
+def _partition(
+    tree: Any, select: Callable[[Any], bool]
+) -> tuple[list[Any], Callable[[list[Any]], Any]]:
+    """The selected leaves, and a function that rebuilds the tree with others in their place."""
+    leaves, structure = jax.tree.flatten(tree)
+    kept = {index: leaf for index, leaf in enumerate(leaves) if not select(leaf)}
+
+    def rebuild(values: list[Any]) -> Any:
+        rest = iter(values)
+        return jax.tree.unflatten(
+            structure, [kept[i] if i in kept else next(rest) for i in range(len(leaves))]
+        )
+
+    return [leaf for index, leaf in enumerate(leaves) if index not in kept], rebuild

@@ -1,0 +1,152 @@
+"""Turns a complex `dot_general`, with the conjugates and transposes before it, into a product."""
+
+import dataclasses
+import functools
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+from jax import lax
+from jax.extend.core import JaxprEqn, Literal
+
+import jaxcomplex
+from jaxcomplex._gradients import is_complex
+from jaxcomplex._upgrade.report import Verdict
+
+_FULL_PRECISION = (None, lax.Precision.DEFAULT, lax.Precision.HIGHEST)
+
+
+@dataclasses.dataclass(frozen=True)
+class _Factor:
+    """A stack of matrices: an array in `shape`, with its axes sorted into three groups."""
+
+    shape: tuple[int, ...]
+    batch: tuple[int, ...]
+    summed: tuple[int, ...]
+    free: tuple[int, ...]
+    conjugated: bool
+
+    def sizes(self, axes: Sequence[int]) -> list[int]:
+        return [self.shape[axis] for axis in axes]
+
+    def matrices(self, array: Any, dtype: Any, summed_first: bool) -> Any:
+        """The stack as an array or a lazy view, with the summed axis first or last."""
+        array = jnp.asarray(array, dtype if is_complex(array) else jnp.finfo(dtype).dtype)
+        # Follow the order in memory, so that the last swap of axes is a flag and not a copy.
+        stored_summed_first = max(self.summed) < max(self.free) if self.free else summed_first
+        rows, columns = (self.summed, self.free)[:: 1 if stored_summed_first else -1]
+        stack = array.reshape(self.shape).transpose(*self.batch, *rows, *columns)
+        stack = stack.reshape(
+            *self.sizes(self.batch), math.prod(self.sizes(rows)), math.prod(self.sizes(columns))
+        )
+        if stored_summed_first == summed_first:
+            return jaxcomplex.conj_view(stack) if self.conjugated else stack
+        flipped = jaxcomplex.adjoint(stack)
+        return flipped if self.conjugated else jaxcomplex.conj_view(flipped)
+
+
+def judge_product(
+    eqn: JaxprEqn, producers: Mapping[Any, JaxprEqn], ops: frozenset[str]
+) -> Verdict | None:
+    if not any(is_complex(operand.aval) for operand in eqn.invars):
+        return None
+    if obstacle := _obstacle(eqn, ops):
+        return Verdict("matmul", obstacle)
+
+    summed, batch = eqn.params["dimension_numbers"]
+    a, left = _fold(eqn.invars[0], batch[0], summed[0], producers)
+    b, right = _fold(eqn.invars[1], batch[1], summed[1], producers)
+    result = eqn.outvars[0].aval
+    if a is b and left == dataclasses.replace(right, conjugated=not right.conjugated):
+        reason = "half the work, and exactly Hermitian"
+        return Verdict("gram", reason, functools.partial(_gram, right, result), [b])
+    reason = (
+        "the conjugate becomes a flag" if left.conjugated or right.conjugated else "faster here"
+    )
+    return Verdict("matmul", reason, functools.partial(_matmul, left, right, result), [a, b])
+
+
+def _obstacle(eqn: JaxprEqn, ops: frozenset[str]) -> str | None:
+    precision = eqn.params["precision"]
+    *operands, result = _types(eqn)
+    summed, batch = eqn.params["dimension_numbers"]
+    if "matmul" not in ops:
+        return "not in ops="
+    if any(
+        p not in _FULL_PRECISION for p in (precision if type(precision) is tuple else [precision])
+    ):
+        return "it asks for a precision that jaxcomplex does not offer"
+    if result.dtype != jax.dtypes.result_type(*operands):
+        return "it asks for a result type that jaxcomplex does not offer"
+    if eqn.params["out_sharding"] is not None:
+        return "it asks for an output sharding"
+    if not summed[0]:
+        return "it sums over nothing, so XLA fuses it as a multiplication"
+    free_axes = [aval.ndim - len(summed[0]) - len(batch[0]) for aval in operands]
+    if max(len(summed[0]), *free_axes) > 1 and any(map(_is_sharded, operands)):
+        return "it would have to merge sharded axes"
+    return None
+
+
+def _types(eqn: JaxprEqn) -> list[Any]:
+    return [atom.aval for atom in (*eqn.invars, *eqn.outvars)]
+
+
+def _is_sharded(aval: Any) -> bool:
+    """Whether XLA may split the array between devices, on explicit axes or automatic ones."""
+    mesh = aval.sharding.mesh
+    return any(size > 1 and axis not in mesh.manual_axes for axis, size in mesh.shape.items())
+
+
+def _fold(
+    atom: Any, batch: Sequence[int], summed: Sequence[int], producers: Mapping[Any, JaxprEqn]
+) -> tuple[Any, _Factor]:
+    """Walks back from an operand to the array that it merely rearranges."""
+    free = [axis for axis in range(atom.aval.ndim) if axis not in (*batch, *summed)]
+    groups = [tuple(batch), tuple(summed), tuple(free)]
+    shape, conjugated, reshaped = atom.aval.shape, False, False
+    while not isinstance(atom, Literal) and (source := producers.get(atom)):
+        name = source.primitive.name
+        if name == "conj":
+            conjugated = not conjugated
+        elif name == "transpose" and not reshaped:
+            groups = [tuple(source.params["permutation"][axis] for axis in g) for g in groups]
+            shape = _types(source)[0].shape
+        elif name == "reshape" and _is_plain_reshape(source):
+            reshaped = True
+        elif not (name == "convert_element_type" and _is_real_made_complex(source)):
+            break
+        atom = source.invars[0]
+    return atom, _Factor(shape, groups[0], groups[1], groups[2], conjugated)
+
+
+def _is_plain_reshape(eqn: JaxprEqn) -> bool:
+    sharded = any(map(_is_sharded, _types(eqn)))
+    return eqn.params["dimensions"] is None and not sharded
+
+
+def _is_real_made_complex(eqn: JaxprEqn) -> bool:
+    """Libraries promote real inputs first, which would make the product do twice the work."""
+    before, after = _types(eqn)
+    return (
+        is_complex(after)
+        and not is_complex(before)
+        and jnp.promote_types(before.dtype, after.dtype) == after.dtype
+        and before.sharding == after.sharding
+    )
+
+
+def _matmul(left: _Factor, right: _Factor, result: Any, a: Any, b: Any) -> jax.Array:
+    product = jaxcomplex.matmul(
+        left.matrices(a, result.dtype, summed_first=False),
+        right.matrices(b, result.dtype, summed_first=True),
+    )
+    return product.reshape(result.shape)
+
+
+def _gram(factor: _Factor, result: Any, a: Any) -> jax.Array:
+    return jaxcomplex.gram(factor.matrices(a, result.dtype, summed_first=True)).reshape(
+        result.shape
+    )

@@ -1,0 +1,53 @@
+"""What happens to each equation, and the report that `explain` makes of it."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """An equation becomes `function(*operands)`, or stays as it is if there is no function."""
+
+    op: str
+    reason: str
+    function: Callable[..., Any] | None = None
+    operands: Sequence[Any] = ()
+
+
+class Note(NamedTuple):
+    swapped: bool
+    op: str
+    reason: str
+    source: str
+
+
+@dataclass(frozen=True)
+class Entry:
+    op: str
+    reason: str
+    source: str
+    count: int
+
+
+class Report:
+    """The complex operations of a program: those that `upgrade` swaps, and those that it leaves."""
+
+    def __init__(self, notes: Counter[Note]) -> None:
+        self.swapped: list[Entry] = []
+        self.left: list[Entry] = []
+        for note, count in notes.items():
+            entry = Entry(note.op, note.reason, note.source, count)
+            (self.swapped if note.swapped else self.left).append(entry)
+
+    def __repr__(self) -> str:
+        width = max((len(entry.op) for entry in self.swapped + self.left), default=0)
+        lines = []
+        for title, entries in (("Swapped", self.swapped), ("Left", self.left)):
+            lines.append(f"{title}:" if entries else f"{title}: nothing")
+            lines += [
+                f"  {e.count:>3} × {e.op:<{width}}  {e.reason}" + f"  [{e.source}]" * bool(e.source)
+                for e in entries
+            ]
+        return "\n".join(lines)
