@@ -1,0 +1,200 @@
+"""Whole training steps in plain jax.numpy, written with jaxcomplex, and upgraded.
+
+A custom call gives up XLA's fusion, so only whole steps show what the kernels are worth. Each step
+is a loss, its gradient and a descent update, under one jit.
+
+Run it with: python benchmarks/training_steps.py [--dtype complex64] [--steps rbm ...] [--compile]
+"""
+
+import argparse
+import functools
+import time
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+import jaxcomplex as jc
+
+
+class Plain:
+    """jax.numpy, plus the ops that it lacks as a practised user writes them."""
+
+    def __getattr__(self, name):
+        return getattr(jnp, name)
+
+    def log_cosh(self, z):
+        z = jnp.where(z.real < 0, -z, z)
+        return z + jnp.log1p(jnp.exp(-2 * z)) - float(np.log(2))
+
+    def polar(self, radius, angle):
+        return jax.lax.complex(radius * jnp.cos(angle), radius * jnp.sin(angle))
+
+    def abs2(self, z):
+        return z.real**2 + z.imag**2
+
+    def exprel(self, z):
+        return jnp.expm1(z) / z
+
+
+def normal(rng, *shape):
+    return rng.normal(size=shape) + 1j * rng.normal(size=shape)
+
+
+def rbm(rng, size):
+    """The energy of a transverse-field Ising chain in a complex restricted Boltzmann machine."""
+    samples, sites, hidden = size, 32, 128
+
+    def local_energy(xp, spins, weights, theta, log_psi):
+        flipped = theta[:, None] - 2 * spins[:, :, None] * weights
+        ratios = xp.exp(xp.log_cosh(flipped).sum(-1) - log_psi[:, None])
+        return -(spins * jnp.roll(spins, 1, -1)).sum(-1) - ratios.sum(-1)
+
+    def loss(xp, params, spins):
+        theta = xp.matmul(spins, params["weights"]) + params["bias"]
+        log_psi = xp.log_cosh(theta).sum(-1)
+        local = local_energy(xp, spins, *jax.lax.stop_gradient((params["weights"], theta, log_psi)))
+        # The value is the energy, and the gradient is the usual covariance estimate of its own.
+        surrogate = 2 * jnp.mean((local - local.mean()).conj() * log_psi).real
+        return local.mean().real + surrogate - jax.lax.stop_gradient(surrogate)
+
+    params = {"weights": 0.03 * normal(rng, sites, hidden), "bias": 0.03 * normal(rng, hidden)}
+    return loss, params, rng.choice([-1.0, 1.0], (samples, sites))
+
+
+def phase_retrieval(rng, size):
+    """A field's amplitude and phase, from its far field's magnitude and a rough phase."""
+    shape = (2 * size, 2 * size)
+
+    def loss(xp, params, measured):
+        far = jnp.fft.fft2(xp.polar(params["amplitude"], params["phase"]), norm="ortho")
+        magnitude_error = xp.abs(far) - measured["magnitude"]
+        phase_error = xp.angle(far * measured["reference"].conj())
+        return jnp.mean(magnitude_error**2 + 0.1 * phase_error**2)
+
+    params = {"amplitude": rng.uniform(0.5, 1, shape), "phase": rng.uniform(-3, 3, shape)}
+    far = normal(rng, *shape)
+    return loss, params, {"magnitude": abs(far), "reference": far / abs(far)}
+
+
+def thin_film(rng, size):
+    """Three absorbing, dispersive films on a substrate, over wavelengths and angles."""
+
+    def loss(xp, params, data):
+        wavelength, angle = data["wavelength"][:, None], data["angle"]
+        index = params["index"][:, None, None] + params["cauchy"][:, None, None] / wavelength**2
+        normal_index = index * xp.cos(xp.arcsin(1.5 * jnp.sin(angle) / index))
+        media = [1.5 * jnp.cos(angle), *normal_index]
+        r = (media[-2] - media[-1]) / (media[-2] + media[-1])
+        for film in (3, 2, 1):
+            r *= xp.exp(-4j * np.pi * media[film] * params["thickness"][film - 1] / wavelength)
+            front = (media[film - 1] - media[film]) / (media[film - 1] + media[film])
+            r = (front + r) / (1 + front * r)
+        return jnp.mean((xp.abs2(r) - data["reflectance"]) ** 2)
+
+    params = {
+        "index": np.array([2.1 - 0.05j, 1.4 - 0.01j, 0.2 - 3.4j, 1.33 - 0.02j]),
+        "cauchy": np.full(4, 0.004),
+        "thickness": np.array([0.08, 0.12, 0.03]),
+    }
+    data = {
+        "wavelength": np.linspace(0.4, 0.8, size),
+        "angle": np.linspace(0.1, 1.4, size),
+        "reflectance": rng.uniform(size=(size, size)),
+    }
+    return loss, params, data
+
+
+def state_space(rng, size):
+    """A diagonal state-space layer (S4D), applied as a convolution."""
+    batch, channels, states, length = 8, 32, 32, 4 * size
+
+    def loss(xp, params, data):
+        step = jnp.exp(params["log_step"])[:, None]
+        pole = step * params["pole"]
+        weight = params["readout"] * step * xp.exprel(pole)
+        powers = xp.exp(pole[..., None] * jnp.arange(length))
+        kernel = 2 * (weight[..., None] * powers).real.sum(1)
+        spectrum = jnp.fft.rfft(data["input"], 2 * length) * jnp.fft.rfft(kernel, 2 * length)
+        return jnp.mean((jnp.fft.irfft(spectrum)[..., :length] - data["target"]) ** 2)
+
+    params = {
+        "pole": np.tile(-0.5 + 1j * np.pi * np.arange(states), (channels, 1)),
+        "readout": normal(rng, channels, states),
+        "log_step": rng.uniform(np.log(1e-3), np.log(1e-1), channels),
+    }
+    signals = rng.normal(size=(2, batch, channels, length))
+    return loss, params, {"input": signals[0], "target": signals[1]}
+
+
+MODELS = {model.__name__: model for model in (rbm, phase_retrieval, thin_film, state_space)}
+
+
+def problem(name, dtype, size=256):
+    """The three versions of a model's loss, and their arguments."""
+    loss, *arguments = MODELS[name](np.random.default_rng(0), size)
+    real = np.finfo(dtype).dtype
+    arguments = jax.tree.map(
+        lambda x: jnp.asarray(x, dtype if np.iscomplexobj(x) else real), arguments
+    )
+    plain = functools.partial(loss, Plain())
+    losses = {
+        "plain": plain,
+        "jaxcomplex": functools.partial(loss, jc),
+        "upgraded": jc.upgrade(plain),
+    }
+    return losses, arguments
+
+
+def training_step(loss):
+    @jax.jit
+    def step(params, data):
+        value, gradient = jc.value_and_grad(loss)(params, data)
+        return value, jax.tree.map(lambda p, g: p - 0.01 * g, params, gradient)
+
+    return step
+
+
+def median_seconds(calls, rounds):
+    """Takes turns, so that a change in the machine's speed reaches every call alike."""
+    times = {name: [] for name in calls}
+    for _ in range(rounds + 1):
+        for name, call in calls.items():
+            start = time.perf_counter()
+            jax.block_until_ready(call())
+            times[name].append(time.perf_counter() - start)
+    return {name: np.median(seconds[1:]) for name, seconds in times.items()}
+
+
+def compile_afresh(loss, arguments):
+    jax.clear_caches()
+    training_step(loss).lower(*arguments).compile()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    dtypes = ["complex64", "complex128"]
+    parser.add_argument("--dtype", nargs="+", choices=dtypes, default=dtypes)
+    parser.add_argument("--steps", nargs="+", choices=MODELS, default=MODELS)
+    parser.add_argument("--compile", action="store_true", help="time tracing and compiling instead")
+    options = parser.parse_args()
+
+    print("| Step | dtype | `jax.numpy`, ms | jaxcomplex, speed-up | upgraded, speed-up |")
+    print("|---|---|---|---|---|")
+    for name in options.steps:
+        for dtype in options.dtype:
+            jax.config.update("jax_enable_x64", dtype == "complex128")
+            losses, arguments = problem(name, dtype)
+            calls = {
+                version: functools.partial(compile_afresh, loss, arguments)
+                if options.compile
+                else functools.partial(training_step(loss), *arguments)
+                for version, loss in losses.items()
+            }
+            plain, *ours = median_seconds(calls, rounds=3 if options.compile else 25).values()
+            ratios = " | ".join(f"{plain / seconds:.2f}×" for seconds in ours)
+            print(f"| {name} | {dtype} | {1e3 * plain:.1f} | {ratios} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
