@@ -1,0 +1,131 @@
+"""Programs that use the kernels survive jax.export, a fresh process and later versions.
+
+tests/data/stored_program.mlirbc was written under jax 0.7.2 by `python tests/test_export.py`. It
+stands for the programs that users have saved: if it stops working, fix the code, not the file.
+"""
+
+import dataclasses
+import subprocess
+import sys
+from pathlib import Path
+
+import jax
+import jax.export
+import jax.numpy as jnp
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import jaxcomplex as jc
+
+STORED = Path(__file__).parent / "data" / "stored_program.mlirbc"
+
+RUN_IN_A_FRESH_PROCESS = """
+import sys, pathlib, jax.export, numpy as np
+import jaxcomplex
+jax.config.update("jax_enable_x64", True)
+folder = pathlib.Path(sys.argv[1])
+program = jax.export.deserialize(bytearray((folder / "program").read_bytes()))
+for path in folder.glob("input*.npy"):
+    z = np.load(path)
+    np.savez(path.with_suffix(".npz"), program.call(z), jax.grad(program.call)(z))
+"""
+
+
+def normal(*shape):
+    real, imag = np.random.default_rng(0).normal(size=(2, *shape))
+    return real + 1j * imag
+
+
+def export(f, *args, **options):
+    return jax.export.export(jax.jit(f), disabled_checks=jc.export_checks(), **options)(*args)
+
+
+def loss(z):
+    product = jc.adjoint(jc.asin(z)) @ jc.power(z, 0.5 + 1j) + jc.gram(z)
+    return jc.abs(product).sum() + jc.upgrade(lambda z: jnp.log(z).conj().T @ z)(z).real.sum()
+
+
+@pytest.mark.parametrize(("shape", "rows"), [("5, 3", [5]), ("rows, 3", [1, 40])])
+def test_value_and_gradient_in_a_fresh_process(shape, rows, tmp_path):
+    spec = jax.ShapeDtypeStruct(jax.export.symbolic_shape(shape), np.complex128)
+    (tmp_path / "program").write_bytes(export(loss, spec).serialize(vjp_order=1))
+    for count in rows:
+        np.save(tmp_path / f"input{count}.npy", normal(count, 3))
+    subprocess.run([sys.executable, "-c", RUN_IN_A_FRESH_PROCESS, tmp_path], check=True)
+    for count in rows:
+        value, gradient = np.load(tmp_path / f"input{count}.npz").values()
+        expected = jax.jit(jax.value_and_grad(loss))(normal(count, 3))
+        assert_allclose(value, expected[0], rtol=1e-13)
+        assert_allclose(gradient, expected[1], rtol=1e-12)
+
+
+def test_every_target_is_allowed_with_symbolic_shapes():
+    def everything(z):
+        results = [jc.gram(z), z @ jc.adjoint(z), jc.addmm(z, z, z[:1].T @ z[:1], alpha=2j)]
+        for name in names:
+            if name in ("complex", "polar", "cis"):
+                operands = (z.real, z.imag)[: 1 if name == "cis" else 2]
+            else:
+                operands = (z, z[:1]) if name in ("divide", "power", "logaddexp") else (z,)
+            results.append(getattr(jc, name)(*operands))
+        return results
+
+    targets = {check.is_custom_call() for check in jc.export_checks()}
+    names = {target.removeprefix("jaxcomplex_") for target in targets}
+    names = sorted(names - {"matmul", "matmul_add", "gram"})
+    program = export(everything, jax.ShapeDtypeStruct(jax.export.symbolic_shape("n, 2"), complex))
+    text = program.mlir_module()
+    assert [target for target in targets if f"@{target}(" not in text] == []
+    for result, expected in zip(
+        program.call(normal(3, 2)), jax.jit(everything)(normal(3, 2)), strict=True
+    ):
+        assert_array_equal(result, expected)
+
+
+def test_export_without_the_checks_is_refused():
+    with pytest.raises(ValueError, match="jaxcomplex_asin"):
+        jax.export.export(jax.jit(jc.asin))(1j)
+
+
+def stored_function(a, b):
+    """Covers one and two operands, a scalar operand, real ones, slopes, and each product."""
+    return {
+        "asin": jc.asin(a.astype(np.complex64)),
+        "log": jax.jvp(jc.log, (a,), (b,)),
+        "power": jax.jvp(jc.power, (a, b), (b, a)),
+        "divide": jc.divide(2j, a),
+        "polar": jax.jvp(jc.polar, (a.real, b.real), (a.imag, b.imag)),
+        "abs": jax.jvp(jc.abs, (a,), (b,)),
+        "matmul": jc.adjoint(a) @ b,
+        "addmm": jc.addmm(a, jc.conj_view(a), b[:2], alpha=2j),
+        "gram": jc.gram(a),
+    }
+
+
+def test_the_stored_program_still_runs():
+    a, b = normal(2, 3, 2)
+    turn = np.exp(1j * b.real)
+    expected = {
+        "asin": np.arcsin(a),
+        "log": (np.log(a), b / a),
+        "power": (a**b, a**b * (b * b / a + a * np.log(a))),
+        "divide": 2j / a,
+        "polar": (a.real * turn, (a.imag + 1j * a.real * b.imag) * turn),
+        "abs": (abs(a), (a.conj() * b).real / abs(a)),
+        "matmul": a.conj().T @ b,
+        "addmm": a + 2j * a.conj() @ b[:2],
+        "gram": a.conj().T @ a,
+    }
+    # JAX's own wrapper around a program expires after six months, so only the StableHLO is kept.
+    wrapper = export(stored_function, a, b)
+    results = dataclasses.replace(wrapper, mlir_module_serialized=STORED.read_bytes()).call(a, b)
+    assert results.keys() == expected.keys()
+    for name, result in results.items():
+        assert_allclose(result, expected[name], rtol=1e-6 if name == "asin" else 1e-12)
+
+
+if __name__ == "__main__":
+    jax.config.update("jax_enable_x64", True)
+    jax.config.update("jax_traceback_in_locations_limit", 0)  # keeps local paths out of the file
+    STORED.write_bytes(export(stored_function, *normal(2, 3, 2)).mlir_module_serialized)
