@@ -1,10 +1,13 @@
 """Registers the product custom calls, and hands them SciPy's BLAS when one is first compiled."""
 
 import ctypes
+import itertools
 
 import jax
 
 from jaxcomplex import _native
+
+_ENTRY_POINT = "jaxcomplex_product_targets"
 
 # In the order of BlasLibrary in xla_kernels/cpu/products.cc.
 ROUTINES = ("sgemm", "cgemm", "cgemv", "cherk", "dgemm", "zgemm", "zgemv", "zherk")
@@ -32,27 +35,24 @@ def load_blas() -> None:
 
 def has_cublas() -> bool:
     """Whether the products were built for CUDA, and cuBLAS can be loaded."""
-    library = _native.cuda_library
-    return hasattr(library, "jaxcomplex_load_cublas") and bool(library.jaxcomplex_load_cublas())  # type: ignore[union-attr]
+    load = getattr(_native.cuda_library, "jaxcomplex_load_cublas", None)
+    return load is not None and bool(load())
 
 
 def _register_targets() -> list[str]:
-    # A deserialised program skips our lowering, so XLA's instantiate stage calls load_blas.
+    if _native.cuda_library is not None and hasattr(_native.cuda_library, _ENTRY_POINT):
+        _native.register_targets(_native.cuda_library, _ENTRY_POINT, "CUDA")
+
+    # A deserialised program skips our lowering, so it is XLA's instantiate stage that loads BLAS.
     library = _native.cpu_library
     library.jaxcomplex_set_blas_loader(_loader)
     instantiate = jax.ffi.pycapsule(library.jaxcomplex_instantiate_product)
-    table = ctypes.CFUNCTYPE(ctypes.POINTER(_native._Target))(
-        ("jaxcomplex_product_targets", library)
-    )()
+    table = ctypes.CFUNCTYPE(ctypes.POINTER(_native._Target))((_ENTRY_POINT, library))()
     names = []
-    for target in table:
-        if not target.name:
-            break
+    for target in itertools.takewhile(lambda row: row.name, table):
         names.append(target.name.decode())
         execute = jax.ffi.pycapsule(ctypes.CFUNCTYPE(None)(target.handler))
         jax.ffi.register_ffi_target(names[-1], {"instantiate": instantiate, "execute": execute})
-    if _native.cuda_library and hasattr(_native.cuda_library, "jaxcomplex_product_targets"):
-        _native.register_targets(_native.cuda_library, "jaxcomplex_product_targets", "CUDA")
     return names
 
 

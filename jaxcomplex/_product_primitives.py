@@ -222,6 +222,19 @@ def _matmul_transpose(ct: Any, a: Any, b: Any, *, a_flags: Flags, b_flags: Flags
     return _factor_cotangent(ct, a, b, a_flags, b_flags)
 
 
+def _matmul_add_transpose(
+    ct: Any, a: Any, b: Any, c: Any, alpha: Any, *, a_flags: Flags, b_flags: Flags
+) -> list[Any]:
+    """Only `jax.linear_transpose` gets here, as in JAX's iterative solvers."""
+    ct = ad.instantiate_zeros(ct)
+    cotangents = [None, None, ct if ad.is_undefined_primal(c) else None, None]
+    if ad.is_undefined_primal(alpha):
+        cotangents[3] = jnp.sum(ct * _with_flags(a, b, a_flags=a_flags, b_flags=b_flags))
+    elif ad.is_undefined_primal(a) or ad.is_undefined_primal(b):
+        cotangents[:2] = _factor_cotangent(alpha * ct, a, b, a_flags, b_flags)
+    return cotangents
+
+
 def _gram_jvp(tangent: jax.Array, a: jax.Array, *, a_flags: Flags) -> jax.Array:
     half = product(_adjoint(Factor(a, *a_flags)), Factor(tangent, *a_flags))
     return half + jnp.conj(half.mT)
@@ -257,7 +270,8 @@ def _matmul_add_batched(
 def _gram_batched(
     arrays: Sequence[Any], axes: Sequence[int | None], *, a_flags: Flags
 ) -> tuple[jax.Array, int]:
-    return gram_matrix(Factor(*_batch_axis_first(arrays, axes), *a_flags)), 0
+    [a] = _batch_axis_first(arrays, axes)
+    return gram_matrix(Factor(a, *a_flags)), 0
 
 
 # Lowering.
@@ -329,6 +343,7 @@ ad.defjvp(
     lambda tangent, a, b, c, alpha, **flags: tangent,
     lambda tangent, a, b, c, alpha, **flags: tangent * _with_flags(a, b, **flags),
 )
+ad.primitive_transposes[matmul_add_p] = _matmul_add_transpose
 
 gram_p = _primitive(
     "jaxcomplex_gram",

@@ -168,9 +168,16 @@ def vdot(a: OperandLike, b: OperandLike) -> jax.Array:
     return _vdot(_factor("vdot", a), _factor("vdot", b))
 
 
-@partial(jax.jit, static_argnums=(0, 1), inline=True)
+@partial(jax.jit, static_argnums=(0, 1, 2), inline=True)
 def _addmm(
-    op: str, rank: int, c: Factor, a: Factor, b: Factor, alpha: Factor | None, beta: Factor | None
+    op: str,
+    rank: int,
+    beta_may_be_zero: bool,
+    c: Factor,
+    a: Factor,
+    b: Factor,
+    alpha: Factor | None,
+    beta: Factor | None,
 ) -> jax.Array:
     _require_rank(op, rank, a, b)
     _require_contraction(op, a, b)
@@ -190,9 +197,11 @@ def _addmm(
     dtype = jnp.result_type(c.array, a.array, b.array, *scalars)
     addend = c.resolved().astype(dtype)
     if beta is not None:
-        # Finite entries stay, since they are the derivative with respect to beta.
-        ignored = (beta.array == 0) & ~jnp.isfinite(addend)
-        addend = beta.resolved() * jnp.where(ignored, jnp.zeros((), dtype), addend)
+        if beta_may_be_zero:
+            # Finite entries stay, since they are the derivative with respect to beta.
+            ignored = (beta.array == 0) & ~jnp.isfinite(addend)
+            addend = jnp.where(ignored, jnp.zeros((), dtype), addend)
+        addend = beta.resolved() * addend
     if not _is_complex(a, b):
         term = _matmul(op, a, b)
         return addend + (term if alpha is None else alpha.resolved() * term)
@@ -201,9 +210,13 @@ def _addmm(
     return add_product(a, b, addend, scale)
 
 
-def _scalar(op: str, x: OperandLike) -> Factor | None:
-    """None for the default, which needs no multiplication."""
-    return None if type(x) is int and x == 1 else _factor(op, x)
+def _scaled_sum(
+    op: str, rank: int, operands: tuple[OperandLike, ...], alpha: ArrayLike, beta: ArrayLike
+) -> jax.Array:
+    # The default of 1 needs no multiplication.
+    scalars = (None if type(x) is int and x == 1 else _factor(op, x) for x in (alpha, beta))
+    beta_may_be_zero = not isinstance(beta, int | float | complex) or bool(beta == 0)
+    return _addmm(op, rank, beta_may_be_zero, *(_factor(op, x) for x in operands), *scalars)
 
 
 def addmm(
@@ -219,8 +232,7 @@ def addmm(
     >>> jc.addmm(jnp.ones((1, 1)), a, jc.adjoint(a), alpha=1j, beta=2)
     Array([[2.+5.j]], dtype=complex64)
     """
-    factors = (_factor("addmm", x) for x in (c, a, b))
-    return _addmm("addmm", 2, *factors, _scalar("addmm", alpha), _scalar("addmm", beta))
+    return _scaled_sum("addmm", 2, (c, a, b), alpha, beta)
 
 
 def baddbmm(
@@ -232,8 +244,7 @@ def baddbmm(
     >>> jc.baddbmm(jnp.eye(3), jc.adjoint(a), a, beta=0.1).shape
     (5, 3, 3)
     """
-    factors = (_factor("baddbmm", x) for x in (c, a, b))
-    return _addmm("baddbmm", 3, *factors, _scalar("baddbmm", alpha), _scalar("baddbmm", beta))
+    return _scaled_sum("baddbmm", 3, (c, a, b), alpha, beta)
 
 
 _gram = jax.jit(gram_matrix, inline=True)

@@ -65,6 +65,14 @@ def test_check_grads_in_every_argument_of_addmm(add, batch, beta):
     check_second_order(function, random(0, (2,)), a, b, 1 - 2j, beta)
 
 
+def test_addmm_can_be_transposed_as_the_iterative_solvers_need():
+    a, x, ct = random(0, (3, 3)), random(1, (3, 2)), random(2, (3, 2))
+    transpose = jax.linear_transpose(lambda x: jc.addmm(x, jc.adjoint(a), x, alpha=2j, beta=3), x)
+    assert_close(transpose(ct)[0], 3 * ct + 2j * a.conj() @ ct)
+    transpose = jax.linear_transpose(lambda alpha: jc.addmm(0, a, x, alpha=alpha), 1j)
+    assert_close(transpose(ct)[0], np.sum(ct * (a @ x)))
+
+
 def test_ignored_nans_stay_out_of_gradients():
     a, c = random(0, (3, 3)), np.full((3, 3), np.nan + 0j)
     gradients = pull_back(lambda c, a, beta: jc.addmm(c, a, a, beta=beta), c, a, 0.0)
@@ -81,6 +89,7 @@ def test_ignored_nans_stay_out_of_gradients():
         ((4, 3, 5), (5, 1)),
         ((2, 1, 4, 1, 3, 2), (3, 1, 2, 2, 6)),
         ((3, 2), (0, 2, 4)),
+        ((66, 2), (3, 2, 3)),
     ],
     ids=str,
 )

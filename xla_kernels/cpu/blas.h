@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <new>
 #include <utility>
@@ -70,18 +71,16 @@ class CpuBlas {
 
   void operator()(const products::Copy<T>& given) const {
     const products::Copy<T> copy = given.down_columns();
-    const bool only_conjugates = copy.from.conj && !copy.to.real && !copy.alpha &&
-                                 !copy.accumulate && copy.from.row_stride == 2 &&
-                                 copy.to.row_stride == 2;
+    const bool plain = !copy.alpha && !copy.accumulate && !copy.to.real;
     const int64_t block = copy.from.row_stride == copy.from.unit() ? copy.rows : kBlock;
     for (int64_t item = 0; item < copy.count; ++item) {
       for (int64_t first = 0; first < copy.rows; first += block) {
-        const int64_t last = std::min(first + block, copy.rows);
+        const int64_t length = std::min(block, copy.rows - first);
         for (int64_t j = 0; j < copy.columns; ++j) {
-          if (only_conjugates) {
-            conjugate(copy.from.at(0, j, item), copy.rows, copy.to.at(0, j, item));
+          if (plain) {
+            copy_column(copy.from.from(first, j, item), length, copy.to.from(first, j, item));
           } else {
-            for (int64_t i = first; i < last; ++i) copy.apply(i, j, item);
+            for (int64_t i = first; i < first + length; ++i) copy.apply(i, j, item);
           }
         }
       }
@@ -103,14 +102,25 @@ class CpuBlas {
 
  private:
   static constexpr T kOne[] = {1, 0}, kZero[] = {0, 0};
-  // Lines read at once in a transposing copy: few enough for one cache set.
-  static constexpr int64_t kBlock = 8;
+  // Cache lines read side by side in a transposing copy.
+  static constexpr int64_t kBlock = 16;
 
-  // The common copy, in a form that compilers vectorise.
-  static void conjugate(const T* from, int64_t count, T* to) {
-    for (int64_t i = 0; i < 2 * count; i += 2) {
-      const T re = from[i], im = from[i + 1];
-      to[i] = re, to[i + 1] = -im;
+  // The common copies, with no branch in their loops.
+  static JC_INLINE void copy_column(products::Matrices<T> from, int64_t length,
+                                    products::Matrices<T> to) {
+    const auto copy = [&](auto imaginary) {
+      for (int64_t i = 0; i < length; ++i) {
+        const T* source = from.data + i * from.row_stride;
+        const T entry[] = {source[0], imaginary(source)};
+        std::memcpy(to.data + i * to.row_stride, entry, sizeof entry);
+      }
+    };
+    if (from.real) {
+      copy([](const T*) { return T{0}; });
+    } else if (!from.conj) {
+      copy([](const T* z) { return z[1]; });
+    } else {
+      copy([](const T* z) { return -z[1]; });
     }
   }
 

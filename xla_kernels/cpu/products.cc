@@ -33,10 +33,25 @@ std::atomic<void (*)()> load_library{nullptr};
 constexpr products::Limits kLimits{1 << 17, products::kLargestInteger, 0};
 std::atomic<const products::Limits*> test_limits{nullptr};
 
+// The product as a batch for our own kernels, if they beat BLAS on it.
 template <class T>
-bool is_batch_of_small(const Product<T>& product) {
-  const Run<T>& run = product.run;
-  return run.count > 1 && std::max({run.m, run.n, run.k}) <= 64;
+std::optional<Product<T>> as_small_batch(Product<T> product) {
+  Run<T>& run = product.run;
+  const int64_t longest = active_isa() == 0 ? 16 : 64;  // without vectors, BLAS wins sooner
+  if (std::max(run.m, run.n) <= longest) {
+    return run.count > 1 && run.k <= kDeepest ? std::optional(product) : std::nullopt;
+  }
+  if (run.n > run.m) product.transpose();
+  if (run.n > kNarrow || run.k > kNarrow) return std::nullopt;
+
+  // Many rows times one tiny matrix: each row becomes an item.
+  const products::Axis items{run.count, run.a.batch_stride, run.b.batch_stride,
+                             run.out.batch_stride};
+  (run.sums_items() ? product.summed : product.kept).push_back(items);
+  run.count = run.m, run.m = 1;
+  run.a.batch_stride = run.a.row_stride, run.b.batch_stride = 0;
+  run.out.batch_stride = run.out.row_stride;
+  return product;
 }
 
 template <class T>
@@ -77,8 +92,8 @@ ffi::Future compute_as(const products::Request& request, ffi::ThreadPool& pool,
     return finished();
   }
   const products::Limits* limits = test_limits.load();
-  if (!limits && is_batch_of_small(*product)) {
-    return multiply_batch(pool, *product, request.hermitian);
+  if (const auto batch = limits ? std::nullopt : as_small_batch(*product)) {
+    return multiply_batch(pool, *batch, request.hermitian);
   }
 
   // BLAS has threads of its own.

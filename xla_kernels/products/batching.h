@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "xla_kernels/products/run.h"
@@ -48,6 +49,12 @@ struct Product {
   Run<T> run;                // along the longest batch axis
   std::vector<Axis> kept;    // other batch axes that the result has
   std::vector<Axis> summed;  // and that it is summed over
+
+  void transpose() {
+    run = run.transposed();
+    for (Axis& axis : kept) std::swap(axis.a, axis.b);
+    for (Axis& axis : summed) std::swap(axis.a, axis.b);
+  }
 
   // Calls visit(run) for each term of the result at one position along the kept axes.
   template <class Visit>

@@ -159,7 +159,7 @@ Plan<T> cheapest_plan(const Run<T>& given, const Limits& limits) {
       const Plan<T> plan = make_plan(routine, run, conjugate_result, limits);
       double cost = kCopyCost * plan.cost() + 1.0 * multiplies * run.m * run.n * run.k;
       // gemm packs its operands, which gemv has no need to.
-      if (routine != Routine::kGemv) cost += kCopyCost / 2 * (run.m + run.n) * run.k;
+      if (routine != Routine::kGemv) cost += 0.6 * kCopyCost * (run.m + run.n) * run.k;
       if (!best || cost < least) best = plan, least = cost;
     }
   };
@@ -218,6 +218,10 @@ Tile largest_tile(const Plan<T>& plan, const Limits& limits) {
     }
     tile.count = std::min(tile.count, limits.tile / (rows * columns));
   };
+  // a is packed anew for each tile along n, so m gives way first while gemm stays efficient.
+  while (plan.pack_a && plan.stage_out && tile.m * tile.n > limits.tile && tile.m >= 128) {
+    tile.m = (tile.m + 1) / 2;
+  }
   fit(plan.stage_out, tile.m, tile.n);
   fit(plan.pack_a, tile.m, tile.k);
   fit(plan.pack_b, tile.k, tile.n);

@@ -45,6 +45,16 @@ struct Entries {
   JC_INLINE void store(T* pairs) const { L::store_pairs(pairs, re, im); }
 };
 
+// Copies count < 2 kPiece pairs in pieces of fixed sizes, which need no call of memcpy.
+template <int kPiece, class T>
+JC_INLINE void copy_pairs(const T* from, int64_t count, T* to) {
+  if (count & kPiece) {
+    memcpy(to, from, 2 * kPiece * sizeof(T));
+    from += 2 * kPiece, to += 2 * kPiece;
+  }
+  if constexpr (kPiece > 1) copy_pairs<kPiece / 2>(from, count, to);
+}
+
 // Collects `count` entries, `step` apart, as pairs. The rest of the kLength pairs become zero.
 template <int kLength, class T>
 JC_INLINE void gather(const T* from, int64_t step, int64_t count, bool real, T* pairs) {
@@ -53,9 +63,11 @@ JC_INLINE void gather(const T* from, int64_t step, int64_t count, bool real, T* 
     for (int i = 0; i < kLength; ++i) memcpy(pairs + 2 * i, from + i * step, 2 * sizeof(T));
     return;
   }
-  memset(pairs, 0, 2 * kLength * sizeof(T));
+  for (int i = 0; i < 2 * kLength; i += Lanes<T>::kWidth) Lanes<T>(0).store(pairs + i);
   if (real) {
     for (int64_t i = 0; i < count; ++i) pairs[2 * i] = from[i * step];
+  } else if (step == 2) {
+    copy_pairs<kLength>(from, count, pairs);
   } else {
     for (int64_t i = 0; i < count; ++i) memcpy(pairs + 2 * i, from + i * step, 2 * sizeof(T));
   }
@@ -72,6 +84,8 @@ JC_INLINE void scatter(const T* pairs, int64_t count, bool real, bool accumulate
     for (int64_t i = 0; i < count; ++i) {
       to[i * step] += pairs[2 * i], to[i * step + 1] += pairs[2 * i + 1];
     }
+  } else if (step == 2) {
+    copy_pairs<kLength>(pairs, count, to);
   } else if (count == kLength) {
 #pragma GCC unroll 16
     for (int i = 0; i < kLength; ++i) memcpy(to + i * step, pairs + 2 * i, 2 * sizeof(T));
@@ -79,6 +93,33 @@ JC_INLINE void scatter(const T* pairs, int64_t count, bool real, bool accumulate
     for (int64_t i = 0; i < count; ++i) memcpy(to + i * step, pairs + 2 * i, 2 * sizeof(T));
   }
 }
+
+// Prefetches a run's next item, a little at each of the `steps` steps of the work on its first.
+// The processor's own prefetcher cannot follow the jumps within a matrix.
+class Lookahead {
+ public:
+  template <class T>
+  JC_INLINE Lookahead(const Run<T>& run, int64_t steps) {
+    const Matrices<T>* arrays[] = {&run.a, &run.b, &run.out};
+    for (int i = 0; i < 3; ++i) {
+      const uintptr_t bytes = arrays[i]->batch_stride * sizeof(T);
+      next_[i] = reinterpret_cast<uintptr_t>(arrays[i]->data) + bytes;
+      step_[i] = bytes / steps;
+    }
+  }
+
+  JC_INLINE void step() {
+    for (int i = 0; i < 3; ++i) {
+#if defined(__GNUC__)
+      __builtin_prefetch(reinterpret_cast<const void*>(next_[i]), 0, 2);
+#endif
+      next_[i] += step_[i];
+    }
+  }
+
+ private:
+  uintptr_t next_[3], step_[3];
+};
 
 // For results too narrow to fill a vector: each lane works on its own item of the batch.
 template <class T>
@@ -183,8 +224,8 @@ class AlongRows {
   }
 
   template <int kRows>
-  static JC_INLINE void multiply_rows(const Run<T>& run, int64_t row, int64_t width,
-                                      const E* panel) {
+  static JC_INLINE void multiply_rows(const Run<T>& run, int64_t row, int64_t width, const E* panel,
+                                      Lookahead& ahead) {
     for (; row + kRows <= run.m; row += kRows) {
       E sums[kRows];
 #pragma GCC unroll 8
@@ -192,6 +233,7 @@ class AlongRows {
       const T* column = run.a.at(row, 0);
       for (int64_t l = 0; l < run.k; ++l, column += run.a.column_stride) {
         const E b = panel[l];
+        ahead.step();
 #pragma GCC unroll 8
         for (int i = 0; i < kRows; ++i) {
           const T* a = column + i * run.a.row_stride;
@@ -209,7 +251,7 @@ class AlongRows {
       }
       if (!plain) write(run, row, kRows, width, reinterpret_cast<T*>(pairs));
     }
-    if constexpr (kRows > 1) multiply_rows<kRows / 2>(run, row, width, panel);
+    if constexpr (kRows > 1) multiply_rows<kRows / 2>(run, row, width, panel, ahead);
   }
 
   static JC_OUTLINE void write(const Run<T>& run, int64_t row, int rows, int64_t width,
@@ -230,14 +272,16 @@ class AlongRows {
  public:
   static void multiply(const Run<T> run) {
     E panel[kDeepest];
+    const int64_t blocks = (run.m + kMostRows - 1) / kMostRows * ((run.n + kWidth - 1) / kWidth);
     for (int64_t item = 0; item < run.count; ++item) {
+      Lookahead ahead(run.items(item, item + 1), blocks * run.k);
       for (int64_t j = 0; j < run.n; j += kWidth) {
         Run<T> part = run.items(item, item + 1);
         part.b = part.b.from(0, j), part.out = part.out.from(0, j);
         part.accumulate |= item > 0 && run.sums_items();
         const int64_t width = smaller(kWidth, run.n - j);
         pack(part, width, panel);
-        multiply_rows<kMostRows>(part, 0, width, panel);
+        multiply_rows<kMostRows>(part, 0, width, panel, ahead);
       }
     }
   }
