@@ -38,6 +38,7 @@ file(GLOB per_isa_sources CONFIGURE_DEPENDS xla_kernels/cpu/per_isa/*.cc)
 add_library(jaxcomplex_cpu MODULE ${cpu_sources})
 add_executable(kernel_test EXCLUDE_FROM_ALL
   tests/native/kernel_test.cc tests/native/cuda_on_host.cc xla_kernels/cpu/isa.cc)
+add_custom_target(check_kernels COMMAND kernel_test "${PROJECT_SOURCE_DIR}/tests/native/hashes.txt")
 
 function(add_instruction_set name)
   string(TOUPPER ${name} macro)

@@ -123,9 +123,8 @@ def main() -> None:
     options = parser.parse_args()
     count = 1 if options.mode == "scalar" else 2**options.size
 
-    print(
-        f"jax {jax.__version__}, {jax.devices()[0].device_kind}, {_native.active_instruction_set()}"
-    )
+    device = jax.devices()[0].device_kind
+    print(f"jax {jax.__version__}, {device}, {_native.active_instruction_set()}")
     for group in options.ops or GROUPS:
         ratios = []
         for name in GROUPS.get(group, [group]):

@@ -32,4 +32,4 @@ endif()
 target_compile_options(jaxcomplex_cuda PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${NVCC_FLAGS};--threads=2>")
 install_kernel_library(jaxcomplex_cuda)
 
-include(cmake/cublas.cmake OPTIONAL)
+include(cmake/cublas.cmake)

@@ -60,7 +60,7 @@ def complex(real: OperandLike, imag: OperandLike) -> Array:
     Exact: it keeps infinities, NaNs and signed zeros, so it can pick the side of a cut.
 
     >>> print(f"{jc.complex(0, jnp.inf):.4f}")
-    RESULT
+    0.0000+infj
     """
     return COMPLEX(*as_real("complex", real, imag))
 
@@ -73,7 +73,7 @@ def polar(abs: OperandLike, angle: OperandLike) -> Array:
     those of `cmath.rect`.
 
     >>> print(f"{jc.polar(2, jnp.pi / 6):.4f}")
-    RESULT
+    1.7321+1.0000j
     """
     return POLAR(*as_real("polar", abs, angle))
 
@@ -85,6 +85,6 @@ def cis(angle: OperandLike, /) -> Array:
     No cut. Each component is within 1 ULP.
 
     >>> print(f"{jc.cis(jnp.pi / 6):.4f}")
-    RESULT
+    0.8660+0.5000j
     """
     return CIS(*as_real("cis", angle))

@@ -35,7 +35,7 @@ def exp(z: OperandLike, /) -> Array:
     No cut. Each component is within 1 ULP.
 
     >>> print(f"{jc.exp(1 + 1j):.4f}")
-    RESULT
+    1.4687+2.2874j
     """
     return EXP.apply(jnp.exp, z)
 
@@ -48,7 +48,7 @@ def expm1(z: OperandLike, /) -> Array:
     imaginary part, the result is within 1 ULP in norm.
 
     >>> print(f"{jc.expm1(-20 + 1j):.4g}")
-    RESULT
+    -1+1.734e-09j
     """
     return EXPM1.apply(jnp.expm1, z)
 
@@ -60,7 +60,7 @@ def sin(z: OperandLike, /) -> Array:
     No cut. Each component is within 1 ULP.
 
     >>> print(f"{jc.sin(1 + 1j):.4f}")
-    RESULT
+    1.2985+0.6350j
     """
     return SIN.apply(jnp.sin, z)
 
@@ -72,7 +72,7 @@ def cos(z: OperandLike, /) -> Array:
     No cut. Each component is within 1 ULP.
 
     >>> print(f"{jc.cos(1 + 1j):.4f}")
-    RESULT
+    0.8337-0.9889j
     """
     return COS.apply(jnp.cos, z)
 
@@ -84,7 +84,7 @@ def tan(z: OperandLike, /) -> Array:
     No cut. Each component is within 1 ULP.
 
     >>> print(f"{jc.tan(1 + 1j):.4f}")
-    RESULT
+    0.2718+1.0839j
     """
     return TAN.apply(jnp.tan, z)
 
@@ -96,7 +96,7 @@ def sinh(z: OperandLike, /) -> Array:
     No cut. Each component is within 1 ULP.
 
     >>> print(f"{jc.sinh(1e-6 + 1e-6j):.4g}")
-    RESULT
+    1e-06+1e-06j
     """
     return SINH.apply(jnp.sinh, z)
 
@@ -108,7 +108,7 @@ def cosh(z: OperandLike, /) -> Array:
     No cut. Each component is within 1 ULP.
 
     >>> print(f"{jc.cosh(1e-20 + 1j):.4g}")
-    RESULT
+    0.5403+8.415e-21j
     """
     return COSH.apply(jnp.cosh, z)
 
@@ -120,6 +120,6 @@ def tanh(z: OperandLike, /) -> Array:
     No cut. Each component is within 1 ULP.
 
     >>> print(f"{jc.tanh(1 + 1j):.4f}")
-    RESULT
+    1.0839+0.2718j
     """
     return TANH.apply(jnp.tanh, z)

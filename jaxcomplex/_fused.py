@@ -60,7 +60,7 @@ def log_cosh(z: OperandLike, /) -> Array:
     Cut where cosh z is real and negative. Within 2 ULP in norm. Real input gives a real result.
 
     >>> print(f"{jc.log_cosh(100 + 1j):.4f}")
-    RESULT
+    99.3069+1.0000j
     """
     return LOG_COSH.apply(None, z)
 
@@ -72,7 +72,7 @@ def sigmoid(z: OperandLike, /) -> Array:
     No cut; poles at odd multiples of iπ. Within 2 ULP in norm.
 
     >>> print(f"{jc.sigmoid(1 + 1j):.4f}")
-    RESULT
+    0.7820+0.2019j
     """
     return SIGMOID.apply(on_floats(jax.nn.sigmoid), z)
 
@@ -84,7 +84,7 @@ def softplus(z: OperandLike, /) -> Array:
     Cut where Re z > 0 and Im z is an odd multiple of π. Within 2 ULP in norm.
 
     >>> print(f"{jc.softplus(-20 + 1j):.4g}")
-    RESULT
+    1.114e-09+1.734e-09j
     """
     return SOFTPLUS.apply(jax.nn.softplus, z)
 
@@ -97,7 +97,7 @@ def logaddexp(z: OperandLike, w: OperandLike, /) -> Array:
     exp z + exp w = 1, the bound is absolute: 2 ULP of the smaller of 1/32 and the distance from the
     result to the operand with the larger real part, if that is more.
 
-    >>> print(f"{jc.logaddexp(1000 + 1j, 1000 - 1j):.2f}")
-    RESULT
+    >>> print(f"{jc.logaddexp(1000 + 1j, 1000 + 2j):.2f}")
+    1000.56+1.50j
     """
     return LOGADDEXP.apply(jnp.logaddexp, z, w)

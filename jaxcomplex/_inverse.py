@@ -55,7 +55,7 @@ def acos(z: OperandLike, /) -> Array:
     Cut along the real axis outside [-1, 1]. Each component is within 1 ULP.
 
     >>> print(f"{jc.acos(complex(2, -0.0)):.4f}")
-    RESULT
+    0.0000+1.3170j
     """
     return ACOS.apply(jnp.acos, z)
 
@@ -67,7 +67,7 @@ def asin(z: OperandLike, /) -> Array:
     Cut along the real axis outside [-1, 1]. Each component is within 1 ULP.
 
     >>> print(f"{jc.asin(complex(2, -0.0)):.4f}")
-    RESULT
+    1.5708-1.3170j
     """
     return ASIN.apply(jnp.asin, z)
 
@@ -79,7 +79,7 @@ def atan(z: OperandLike, /) -> Array:
     Cut along the imaginary axis outside [-i, i]. Each component is within 1 ULP.
 
     >>> print(f"{jc.atan(2j):.4f}")
-    RESULT
+    1.5708+0.5493j
     """
     return ATAN.apply(jnp.atan, z)
 
@@ -91,7 +91,7 @@ def acosh(z: OperandLike, /) -> Array:
     Cut along the real axis left of 1. Each component is within 1 ULP.
 
     >>> print(f"{jc.acosh(complex(-2, -0.0)):.4f}")
-    RESULT
+    1.3170-3.1416j
     """
     return ACOSH.apply(jnp.acosh, z)
 
@@ -103,7 +103,7 @@ def asinh(z: OperandLike, /) -> Array:
     Cut along the imaginary axis outside [-i, i]. Each component is within 1 ULP.
 
     >>> print(f"{jc.asinh(complex(-0.0, 2)):.4f}")
-    RESULT
+    -1.3170+1.5708j
     """
     return ASINH.apply(jnp.asinh, z)
 
@@ -115,6 +115,6 @@ def atanh(z: OperandLike, /) -> Array:
     Cut along the real axis outside [-1, 1]. Each component is within 1 ULP.
 
     >>> print(f"{jc.atanh(2 + 0j):.4f}")
-    RESULT
+    0.5493+1.5708j
     """
     return ATANH.apply(jnp.atanh, z)

@@ -41,7 +41,7 @@ def log(z: OperandLike, /) -> Array:
     Cut along the negative real axis. Each component is within 1 ULP.
 
     >>> print(f"{jc.log(complex(-1, -0.0)):.4f}")
-    RESULT
+    0.0000-3.1416j
     """
     return LOG.apply(jnp.log, z)
 
@@ -53,7 +53,7 @@ def log2(z: OperandLike, /) -> Array:
     Cut along the negative real axis. Each component is within 1 ULP.
 
     >>> print(f"{jc.log2(8j):.4f}")
-    RESULT
+    3.0000+2.2662j
     """
     return LOG2.apply(jnp.log2, z)
 
@@ -65,7 +65,7 @@ def log10(z: OperandLike, /) -> Array:
     Cut along the negative real axis. Each component is within 1 ULP.
 
     >>> print(f"{jc.log10(60 + 80j):.4f}")
-    RESULT
+    2.0000+0.4027j
     """
     return LOG10.apply(jnp.log10, z)
 
@@ -77,6 +77,6 @@ def log1p(z: OperandLike, /) -> Array:
     Cut along the real axis left of -1. Each component is within 1 ULP.
 
     >>> print(f"{jc.log1p(1e-18 + 1e-18j):.3g}")
-    RESULT
+    1e-18+1e-18j
     """
     return LOG1P.apply(jnp.log1p, z)

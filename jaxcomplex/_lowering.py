@@ -46,7 +46,7 @@ def _warn_once() -> None:
     )
 
 
-def _custom_call(target: str, ctx: mlir.LoweringRuleContext, *operands: ir.Value) -> Any:
+def _custom_call(target: str, ctx: Any, *operands: ir.Value) -> Any:
     shape = ctx.avals_out[0].shape
     has_scalar = any(aval.shape != shape for aval in ctx.avals_in)
     if (

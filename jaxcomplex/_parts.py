@@ -73,7 +73,7 @@ def abs(z: OperandLike, /) -> Array:
     No cut. Within 1 ULP.
 
     >>> print(f"{jc.abs(3 + 4j):.4f}")
-    RESULT
+    5.0000
     """
     return ABS.apply(jnp.abs, z)
 
@@ -85,7 +85,7 @@ def abs2(z: OperandLike, /) -> Array:
     No cut. Within 1 ULP. Real input gives a real result.
 
     >>> print(f"{jc.abs2(3 + 4j):.4f}")
-    RESULT
+    25.0000
     """
     return ABS2.apply(None, z)
 
@@ -98,7 +98,7 @@ def angle(z: OperandLike, deg: bool = False) -> Array:
     within 3 ULP.
 
     >>> print(f"{jc.angle(complex(-1, -0.0)):.4f}")
-    RESULT
+    -3.1416
     """
     radians = ANGLE.apply(jnp.angle, z)
     return jnp.degrees(radians) if deg else radians
@@ -111,7 +111,7 @@ def sign(z: OperandLike, /) -> Array:
     No cut. Each component is within 1 ULP.
 
     >>> print(f"{jc.sign(3 + 4j):.4f}")
-    RESULT
+    0.6000+0.8000j
     """
     return SIGN.apply(jnp.sign, z)
 
@@ -120,7 +120,7 @@ def real(z: OperandLike, /) -> Array:
     """The real part, exactly, as plain JAX that XLA can fuse.
 
     >>> print(f"{jc.real(3 + 4j):.4f}")
-    RESULT
+    3.0000
     """
     return jnp.real(checked("real", z))
 
@@ -129,6 +129,6 @@ def imag(z: OperandLike, /) -> Array:
     """The imaginary part, exactly, as plain JAX that XLA can fuse.
 
     >>> print(f"{jc.imag(3 + 4j):.4f}")
-    RESULT
+    4.0000
     """
     return jnp.imag(checked("imag", z))

@@ -82,7 +82,7 @@ def sqrt(z: OperandLike, /) -> Array:
     Cut along the negative real axis. Each component is within 1 ULP.
 
     >>> print(f"{jc.sqrt(complex(-1, -0.0)):.4f}")
-    RESULT
+    0.0000-1.0000j
     """
     return SQRT.apply(jnp.sqrt, z)
 
@@ -94,7 +94,7 @@ def rsqrt(z: OperandLike, /) -> Array:
     Cut along the negative real axis. Each component is within 1 ULP.
 
     >>> print(f"{jc.rsqrt(3 + 4j):.4f}")
-    RESULT
+    0.4000-0.2000j
     """
     return RSQRT.apply(on_floats(lax.rsqrt), z)
 
@@ -106,7 +106,7 @@ def reciprocal(z: OperandLike, /) -> Array:
     No cut. Each component is within 1 ULP.
 
     >>> print(f"{jc.reciprocal(3 + 4j):.4f}")
-    RESULT
+    0.1200-0.1600j
     """
     return RECIPROCAL.apply(jnp.reciprocal, z)
 
@@ -118,7 +118,7 @@ def divide(z: OperandLike, w: OperandLike, /) -> Array:
     No cut. Each component is within 1 ULP.
 
     >>> print(f"{jc.divide(3e38 + 3e38j, 3e38 + 3e38j):.4f}")
-    RESULT
+    1.0000+0.0000j
     """
     return DIVIDE.apply(jnp.divide, z, w)
 
@@ -132,7 +132,7 @@ def power(z: OperandLike, w: OperandLike, /) -> Array:
     `power(0, w)` is 0 where Re w > 0.
 
     >>> print(f"{jc.power(1 + 1j, 2):.4f}")
-    RESULT
+    0.0000+2.0000j
     """
     # Not jitted here: jnp.power treats a Python integer exponent specially.
     z, w = checked("power", z), checked("power", w)

@@ -64,7 +64,7 @@ def exprel(z: OperandLike, /) -> Array:
     No cut. Within 2 ULP in norm. Real input gives a real result.
 
     >>> print(f"{jax.grad(jc.exprel, holomorphic=True)(0j):.4f}")
-    RESULT
+    0.5000+0.0000j
     """
     return EXPREL.apply(None, z)
 
@@ -76,6 +76,6 @@ def sinc(z: OperandLike, /) -> Array:
     No cut. Within 2 ULP in norm.
 
     >>> print(f"{jc.sinc(0.5 + 0.5j):.4f}")
-    RESULT
+    0.7987-0.7987j
     """
     return SINC.apply(jnp.sinc, z)

@@ -150,7 +150,7 @@ def ordinary_operands(op, dtype, shape, seed=0):
 
 
 def sides_of_cut(op, dtype):
-    """Points on the cut with +0, the same with -0, and unit steps along it and to their own side."""
+    """Points on the cut with +0, the same with -0, and unit steps along it and to their side."""
     points = np.array([op.cut(t) for t in (0.25, 1.5, 3, 7)], dtype)
     if op.parity:
         points = np.concatenate([points, -points])

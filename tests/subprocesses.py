@@ -15,5 +15,5 @@ def run_python(code, *, succeeds=True, **environment):
         text=True,
         timeout=300,
     )
-    assert (result.returncode == 0) == succeeds, result.stderr
+    assert (result.returncode == 0) == succeeds, result.stdout + result.stderr
     return result.stdout + result.stderr

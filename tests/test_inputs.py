@@ -133,7 +133,8 @@ def test_without_x64_everything_is_single_precision():
     run_python("""
         import jax, numpy as np, jaxcomplex as jc
         z = np.array([1e-40 + 2j, 3 + 4j])
-        assert jc.acos(z).dtype == jc.polar(1, np.ones(2)).dtype == jc.power(z, 2).dtype == "complex64"
+        assert jc.acos(z).dtype == jc.power(z, 2).dtype == "complex64"
+        assert jc.polar(1, np.ones(2)).dtype == "complex64"
         assert jax.grad(lambda z: jc.abs(z).sum())(z).dtype == "complex64"
         assert jc.abs(3 + 4j) == 5
     """)

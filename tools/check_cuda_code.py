@@ -1,9 +1,8 @@
 """Checks what nvcc made of the kernels, with no GPU.
 
-    python tools/check_cuda_code.py BUILD_DIR
+    python tools/check_cuda_code.py BUILD_DIR LOG
 
-BUILD_DIR is a CMake build configured with -DJAXCOMPLEX_CUDA_REPORT=ON, whose output was saved to
-BUILD_DIR/build.log.
+BUILD_DIR is a CMake build configured with -DJAXCOMPLEX_CUDA_REPORT=ON, and LOG holds its output.
 """
 
 import re
@@ -33,7 +32,7 @@ def faults(ptx: str, log: str) -> list[str]:
 def main() -> int:
     build = Path(sys.argv[1])
     ptx_files = sorted(build.glob("elementwise*.ptx"))
-    log = (build / "build.log").read_text()
+    log = Path(sys.argv[2]).read_text()
     found = [fault for path in ptx_files for fault in faults(path.read_text(), log)]
     if not ptx_files:
         found.append(f"no PTX in {build}")

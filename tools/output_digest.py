@@ -1,0 +1,22 @@
+"""Prints the library in use and a digest of every op's results, to compare two builds."""
+
+import hashlib
+import sys
+from pathlib import Path
+
+import jax
+
+sys.path.append(str(Path(__file__).parent.parent / "tests"))
+from op_table import DTYPES, OPS
+from reference import bits, kernel_results
+from regions import hostile_operands
+
+from jaxcomplex import _native
+
+jax.config.update("jax_enable_x64", True)
+digest = hashlib.sha256()
+for op in OPS:
+    for dtype in DTYPES:
+        for result in kernel_results(op, *hostile_operands(op, dtype, 500)):
+            digest.update(bits(result).tobytes())
+print(_native.cpu_library._name, digest.hexdigest())
