@@ -137,9 +137,8 @@ def main() -> None:
                     f"{name:10} {dtype.__name__:10} {cells}  speed-up {ratios[-1]:.2f}", flush=True
                 )
         if group in GROUPS:
-            print(
-                f"{group}: geometric mean {statistics.geometric_mean(ratios):.2f}, least {min(ratios):.2f}\n"
-            )
+            mean = statistics.geometric_mean(ratios)
+            print(f"{group}: geometric mean {mean:.2f}, least {min(ratios):.2f}\n")
 
 
 if __name__ == "__main__":

@@ -5,13 +5,16 @@ The sign of a zero picks the side of a branch cut. On real input each op is `jax
 
 from jaxcomplex._constructors import cis, complex, polar
 from jaxcomplex._exponentials import cos, cosh, exp, expm1, sin, sinh, tan, tanh
+from jaxcomplex._export import export_checks
 from jaxcomplex._fused import log_cosh, logaddexp, sigmoid, softplus
+from jaxcomplex._gradients import grad, value_and_grad, wirtinger
 from jaxcomplex._inverse import acos, acosh, asin, asinh, atan, atanh
 from jaxcomplex._logarithms import log, log1p, log2, log10
 from jaxcomplex._parts import abs, abs2, angle, imag, real, sign
 from jaxcomplex._powers import divide, power, reciprocal, rsqrt, sqrt
 from jaxcomplex._products import addmm, baddbmm, bmm, dot, gram, matmul, mm, vdot
 from jaxcomplex._removable import exprel, sinc
+from jaxcomplex._upgrade import explain, upgrade
 from jaxcomplex._views import ConjView, adjoint, conj, conj_view, is_conj, resolve_conj
 
 __version__ = "0.1.0"
@@ -50,8 +53,11 @@ __all__ = [
     "divide",
     "dot",
     "exp",
+    "explain",
     "expm1",
+    "export_checks",
     "exprel",
+    "grad",
     "gram",
     "imag",
     "is_conj",
@@ -79,5 +85,8 @@ __all__ = [
     "sqrt",
     "tan",
     "tanh",
+    "upgrade",
+    "value_and_grad",
     "vdot",
+    "wirtinger",
 ]

@@ -48,16 +48,12 @@ def _warn_once() -> None:
 
 def _custom_call(target: str, ctx: Any, *operands: ir.Value) -> Any:
     shape = ctx.avals_out[0].shape
-    has_scalar = any(aval.shape != shape for aval in ctx.avals_in)
-    if (
-        not shape
-        or not all(isinstance(size, int) for size in shape)
-        or (has_scalar and not _may_be_partitioned(ctx))
-    ):
+    if not (shape and all(isinstance(size, int) for size in shape) and _may_be_partitioned(ctx)):
         return jax.ffi.ffi_lowering(target)(ctx, *operands)
 
     # XLA splits a call over devices only along axes that lead every operand and result, and older
     # versions only if some axis follows them. So a scalar is broadcast, and an axis of 1 added.
+    # On one device that is left out: the reshapes keep XLA from reusing a slope's buffer.
     padded = (*shape, 1)
     operands = tuple(
         stablehlo.reshape(_with_shape(x, padded), x)

@@ -19,7 +19,9 @@ def python_blocks(page):
     return re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if python_blocks(page)], ids=lambda p: p.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if python_blocks(page)], ids=lambda p: p.name
+)
 def test_page_runs_and_prints_what_it_says(page):
     code = "\n".join(python_blocks(page))
     printed = run_python(code)
@@ -33,7 +35,8 @@ def test_docstring_examples():
         from jaxcomplex.testing import gradcheck
         runner, names = doctest.DocTestRunner(), dict(jax=jax, jnp=jnp, np=np, jc=jc)
         for item in {gradcheck, *filter(callable, (getattr(jc, name) for name in jc.__all__))}:
-            test = doctest.DocTestParser().get_doctest(inspect.getdoc(item), dict(names), item.__name__, "", 0)
+            text = inspect.getdoc(item)
+            test = doctest.DocTestParser().get_doctest(text, dict(names), item.__name__, "", 0)
             assert test.examples, f"{item.__name__} has no example"
             runner.run(test)
         assert not runner.failures

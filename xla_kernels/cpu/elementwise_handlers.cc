@@ -1,5 +1,6 @@
 // The XLA custom calls of the elementwise ops, on CPU.
 #include "xla_kernels/cpu/elementwise.h"
+#include "xla_kernels/cpu/huge_pages.h"
 #include "xla_kernels/cpu/parallel.h"
 #include "xla_kernels/elementwise_ffi.h"
 
@@ -18,6 +19,9 @@ const ffi::Ffi* bind_elementwise(int op) {
       .To([op](ffi::ThreadPool pool, ffi::RemainingArgs args, ffi::RemainingRets rets) {
         const auto call = read_call(scalar::signature_of(op), args, rets);
         if (call.has_error()) return finished(call.error());
+        for (size_t i = 0; i < rets.size(); ++i) {
+          prefer_huge_pages(call->outputs[i], (*rets.get<ffi::AnyBuffer>(i))->size_bytes());
+        }
         return parallel_for(pool, call->count, kGrain,
                             [op, call = *call](int64_t begin, int64_t end) {
                               run_elementwise(op, call, begin, end);

@@ -42,6 +42,27 @@ JC_INLINE void store_result(const Streams<T>& streams, int64_t index, const Resu
     V::store_pairs(streams.outputs[2] + 2 * index, r.second_slope.re, r.second_slope.im);
 }
 
+// A step is so long that the processor's own prefetching does not keep memory busy during it.
+template <class V, int kParts, int kBytesAhead, class T>
+JC_INLINE void prefetch(const T* stream, int64_t index) {
+  constexpr int kBytes = V::kWidth > 1 ? V::kWidth * kParts * sizeof(T) : 0;
+  const auto start = reinterpret_cast<uintptr_t>(stream + kParts * index) + kBytesAhead;
+  JC_UNROLL
+  for (int offset = 0; offset < kBytes; offset += 64) {
+    JC_PREFETCH(reinterpret_cast<const void*>(start + offset));
+  }
+}
+
+template <class F, int kSlopes, class V, class T>
+JC_INLINE void prefetch_streams(const Streams<T>& streams, int64_t index) {
+  for (int k = 0; k < F::kInputs; ++k) {
+    prefetch<V, kSignatureOf<F>.input_parts, 1024>(streams.inputs[k],
+                                                   index & streams.index_masks[k]);
+  }
+  prefetch<V, kSignatureOf<F>.value_parts, 512>(streams.outputs[0], index);
+  for (int k = 1; k <= kSlopes; ++k) prefetch<V, 2, 512>(streams.outputs[k], index);
+}
+
 // Computes the ordinary elements, lists the others in `left_out`, and returns how many those are.
 template <class F, class T, int kSlopes>
 int sweep(const Streams<T>& given, int count, int* left_out) {
@@ -50,6 +71,7 @@ int sweep(const Streams<T>& given, int count, int* left_out) {
   int left_count = 0;
   for (int i = 0; i < count; i += V::kWidth) {
     Complex<V> z = load_input<F, V>(streams, 0, i), w = load_input<F, V>(streams, 1, i);
+    prefetch_streams<F, kSlopes, V>(streams, i);
     const MaskOf<V> wanted = ordinary<F>(z, w);
     if (JC_UNLIKELY(!all(wanted))) {
       for (uint64_t lane = 0, bits = ~lane_bits(wanted); lane < V::kWidth; ++lane, bits >>= 1) {
