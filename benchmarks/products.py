@@ -103,7 +103,7 @@ def main() -> None:
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
     dtypes = ["complex64", "complex128"]
     parser.add_argument("--dtypes", nargs="+", choices=dtypes, default=dtypes)
-    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--rounds", type=int, default=11)
     options = parser.parse_args()
     jax.config.update("jax_enable_x64", True)
 
@@ -113,10 +113,16 @@ def main() -> None:
     for name in options.cases:
         for dtype in options.dtypes:
             calls, temporaries = contenders(CASES[name], dtype)
-            rounds = [{k: burst(call) for k, call in calls.items()} for _ in range(options.rounds)]
-            median = {k: statistics.median(times[k] for times in rounds) for k in calls}
-            ours = median["jaxcomplex"]
-            ratios = [f"{median[peer] / ours:.2f}×" if peer in median else "" for peer in PEERS]
+            # Ratios are taken within a round, since a shared machine's speed drifts.
+            order = [k for k in ("BLAS", "jaxcomplex", *PEERS[:3]) if k in calls]
+            rounds = [{k: burst(calls[k]) for k in order} for _ in range(options.rounds)]
+            ours = statistics.median(times["jaxcomplex"] for times in rounds)
+            ratios = [
+                f"{statistics.median(t[peer] / t['jaxcomplex'] for t in rounds):.2f}×"
+                if peer in calls
+                else ""
+                for peer in PEERS
+            ]
             memory = ", ".join(f"{size:.0f}" for size in temporaries)
             print(f"| {name} | {dtype} | {1e3 * ours:.1f} | {' | '.join(ratios)} | {memory} |")
 

@@ -88,6 +88,15 @@ def test_batches_large_enough_for_threads(dtype, shape):
     assert_product(lazy(a, "H") @ b, a, b)
 
 
+@pytest.mark.parametrize(("dtype", "k"), [(np.complex64, 4096), (np.complex128, 5003)])
+def test_a_long_contraction_with_a_small_result(dtype, k):
+    a, b, c = random(0, (19, k), dtype), random(1, (k, 32), dtype), random(2, (19, 32), dtype)
+    for first, second in FLAG_PAIRS:
+        assert_close(jc.matmul(lazy(a, first), lazy(b, second)), a @ b)
+    assert_close(jc.addmm(c, a.real, b, alpha=2j), c + 2j * (a.real @ b))
+    assert_close(jax.vjp(lambda x: jc.matmul(x, b.T), c.real)[1](a)[0], (a @ b).real)
+
+
 @pytest.mark.parametrize("length", [0, 1])
 def test_a_length_of_zero_or_one_in_every_position(length):
     cases = [

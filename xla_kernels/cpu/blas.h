@@ -69,7 +69,10 @@ class CpuBlas {
                    out.data, &out.leading);
   }
 
-  void operator()(const products::Copy<T>& given) const {
+  void operator()(const products::Copy<T>& call) const { copy(call); }
+  void operator()(const products::Mirror<T>& call) const { mirror(call); }
+
+  static void copy(const products::Copy<T>& given) {
     const products::Copy<T> copy = given.down_columns();
     const bool plain = !copy.alpha && !copy.accumulate && !copy.to.real;
     const int64_t block = copy.from.row_stride == copy.from.unit() ? copy.rows : kBlock;
@@ -87,9 +90,7 @@ class CpuBlas {
     }
   }
 
-  void operator()(const products::Mirror<T> mirror) const { apply(mirror); }
-
-  static void apply(const products::Mirror<T> mirror) {
+  static void mirror(const products::Mirror<T> mirror) {
     for (int64_t item = 0; item < mirror.count; ++item) {
       for (int64_t first = 0; first < mirror.n; first += kBlock) {
         for (int64_t i = first; i < mirror.n; ++i) {

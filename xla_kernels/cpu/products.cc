@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <cstring>
+#include <memory>
 #include <optional>
 
 #include "xla/ffi/api/ffi.h"
@@ -55,11 +56,16 @@ std::optional<Product<T>> as_small_batch(Product<T> product) {
 }
 
 template <class T>
-ffi::Future multiply_batch(ffi::ThreadPool& pool, const Product<T>& product, bool hermitian) {
+auto small_kernel() {
 #define JC_KERNEL(isa) isa::multiply_small<T>,
   static constexpr void (*kKernels[])(const Run<T>&) = {JAXCOMPLEX_FOR_EACH_ISA(JC_KERNEL)};
 #undef JC_KERNEL
-  const auto kernel = kKernels[active_isa()];
+  return kKernels[active_isa()];
+}
+
+template <class T>
+ffi::Future multiply_batch(ffi::ThreadPool& pool, const Product<T>& product, bool hermitian) {
+  const auto kernel = small_kernel<T>();
 
   // A piece should take some tens of microseconds. The items of a sum stay on one thread.
   const Run<T>& run = product.run;
@@ -75,10 +81,53 @@ ffi::Future multiply_batch(ffi::ThreadPool& pool, const Product<T>& product, boo
             const int64_t first = i % pieces * length;
             const Run<T> part = term.items(first, std::min(first + length, term.count));
             kernel(part);
-            if (hermitian) CpuBlas<T>::apply({part.n, part.count, part.out});
+            if (hermitian) CpuBlas<T>::mirror({part.n, part.count, part.out});
           });
         }
       });
+}
+
+// BLAS shares out the result between its threads, which works badly if that is small.
+template <class T>
+bool is_long_sum(const Product<T>& product) {
+  const Run<T>& run = product.run;
+  return active_isa() > 0 && run.count == 1 && run.k >= 4096 && run.m >= 16 && run.m <= 64 &&
+         run.n <= 64 && run.n % 16 == 0;
+}
+
+// Shares out k instead, as a batch of small products. The pieces are added in a fixed order.
+template <class T>
+ffi::Future multiply_long_sum(ffi::ThreadPool& pool, const Run<T>& run) {
+  constexpr int64_t kDepth = 64, kMostPieces = 32;
+  const int64_t pieces = std::min(kMostPieces, run.k / 1024), size = 2 * run.m * run.n;
+  const std::shared_ptr<T[]> sums(new T[pieces * size]);
+  const auto unfinished = std::make_shared<std::atomic<int64_t>>(pieces);
+  const auto kernel = small_kernel<T>();
+  return parallel_for(pool, pieces, 1, [=](int64_t piece, int64_t) {
+    const int64_t first = run.k * piece / pieces, last = run.k * (piece + 1) / pieces;
+    Run<T> part{run.m,
+                run.n,
+                kDepth,
+                (last - first) / kDepth,
+                run.a.from(0, first),
+                run.b.from(first, 0),
+                {&sums[piece * size], 2 * run.n, 2, 0, false, false},
+                nullptr,
+                false};
+    part.a.batch_stride = kDepth * run.a.column_stride;
+    part.b.batch_stride = kDepth * run.b.row_stride;
+    kernel(part);
+    part = part.items(part.count, part.count + 1);
+    part.k = (last - first) % kDepth, part.accumulate = true;
+    if (part.k > 0) kernel(part);
+    if (--*unfinished > 0) return;
+
+    for (int64_t other = 1; other < pieces; ++other) {
+      for (int64_t i = 0; i < size; ++i) sums[i] += sums[other * size + i];
+    }
+    part.out.data = sums.get();
+    CpuBlas<T>::copy({run.m, run.n, 1, part.out, run.out, run.alpha, run.accumulate});
+  });
 }
 
 template <class T>
@@ -94,6 +143,9 @@ ffi::Future compute_as(const products::Request& request, ffi::ThreadPool& pool,
   const products::Limits* limits = test_limits.load();
   if (const auto batch = limits ? std::nullopt : as_small_batch(*product)) {
     return multiply_batch(pool, *batch, request.hermitian);
+  }
+  if (!limits && !request.hermitian && is_long_sum(*product)) {
+    return multiply_long_sum(pool, product->run);
   }
 
   // BLAS has threads of its own.

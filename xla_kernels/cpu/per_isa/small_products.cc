@@ -27,7 +27,7 @@ struct Entries {
   JC_INLINE void add_product(Entries a, Entries b) {
     re = multiply_add(a.re, b.re, re);
     if (!kRealB) im = multiply_add(a.re, b.im, im);
-    if (!kRealA && !kRealB) re = multiply_add(-a.im, b.im, re);
+    if (!kRealA && !kRealB) re = multiply_add(a.im, -b.im, re);
     if (!kRealA) im = multiply_add(a.im, b.re, im);
   }
   JC_INLINE Entries scaled(const T* alpha) const {
@@ -109,6 +109,7 @@ class Lookahead {
   }
 
   JC_INLINE void step() {
+#pragma GCC unroll 3
     for (int i = 0; i < 3; ++i) {
 #if defined(__GNUC__)
       __builtin_prefetch(reinterpret_cast<const void*>(next_[i]), 0, 2);
