@@ -27,3 +27,12 @@ def _vary(array: jax.Array, axes: tuple[Hashable, ...]) -> jax.Array:
     if hasattr(lax, "pcast"):
         return lax.pcast(array, axes, to="varying")
     return lax.pvary(array, axes)  # type: ignore[attr-defined, unused-ignore]
+
+
+def is_partitioned(lowering_context: Any) -> bool:
+    """Whether XLA may split the operands of the op being lowered between devices."""
+    context = lowering_context.module_context.axis_context
+    if hasattr(context, "manual_axes"):  # inside shard_map
+        mesh = context.mesh
+        return any(size > 1 for axis, size in mesh.shape.items() if axis not in context.manual_axes)
+    return getattr(context, "num_devices", 1) > 1  # the older pmap has no such count

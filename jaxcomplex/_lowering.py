@@ -12,6 +12,7 @@ from jax.extend.mlir.dialects import stablehlo
 from jax.interpreters import mlir
 
 from jaxcomplex import _native
+from jaxcomplex._compat import is_partitioned
 
 ENTRY_POINT = "jaxcomplex_elementwise_targets"
 ELEMENTWISE_TARGETS = _native.register_targets(_native.cpu_library, ENTRY_POINT, "cpu")
@@ -48,7 +49,7 @@ def _warn_once() -> None:
 
 def _custom_call(target: str, ctx: Any, *operands: ir.Value) -> Any:
     shape = ctx.avals_out[0].shape
-    if not (shape and all(isinstance(size, int) for size in shape) and _may_be_partitioned(ctx)):
+    if not (shape and all(isinstance(size, int) for size in shape) and is_partitioned(ctx)):
         return jax.ffi.ffi_lowering(target)(ctx, *operands)
 
     # XLA splits a call over devices only along axes that lead every operand and result, and older
@@ -73,16 +74,6 @@ def _custom_call(target: str, ctx: Any, *operands: ir.Value) -> Any:
     }
     results: Any = jax.ffi.ffi_lowering(target, extra_attributes=attributes)(padded_ctx, *operands)
     return [stablehlo.reshape(_with_shape(result, shape), result) for result in results]
-
-
-def _may_be_partitioned(ctx: mlir.LoweringRuleContext) -> bool:
-    context: Any = ctx.module_context.axis_context
-    if hasattr(context, "manual_axes"):  # inside shard_map
-        return any(
-            size > 1 and axis not in context.manual_axes
-            for axis, size in context.mesh.shape.items()
-        )
-    return context.num_devices > 1
 
 
 def _with_shape(value: ir.Value, shape: Sequence[int]) -> ir.Type:

@@ -1,5 +1,7 @@
 """Every form of input that jax.numpy takes, and clear errors for the rest."""
 
+import dataclasses
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -33,6 +35,19 @@ def test_containers_and_layouts(op):
 def test_lazy_views_are_seen_conjugated(op):
     args = ordinary_operands(op, np.complex64, (3, 4))
     assert_same_bits(op.function(*map(jc.adjoint, args)), op.function(*(x.conj().T for x in args)))
+
+
+def test_a_pytree_that_converts_itself_to_an_array():
+    @jax.tree_util.register_dataclass
+    @dataclasses.dataclass
+    class Variable:
+        value: jax.Array
+
+        def __jax_array__(self):
+            return self.value
+
+    assert jc.abs(Variable(jnp.array(3 + 4j))) == 5
+    assert jc.power(Variable(jnp.array(1j)), 2) == -1
 
 
 def test_high_rank():

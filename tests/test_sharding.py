@@ -72,3 +72,10 @@ def test_replicated_operands_get_summed_gradients(op, mode, index, spec):
         result, collectives = run(mode, gradient(op, shared), args, specs, spec)
         assert collectives <= {"all-reduce"}
         np.testing.assert_allclose(result, gradient(op, shared)(*args), rtol=1e-13)
+
+
+@pytest.mark.parametrize("op", SIGNATURES, ids=str)
+def test_pmap(op):
+    args = ordinary_operands(op, np.complex128, (4, 6))
+    result = jax.pmap(gradient(op), devices=jax.devices("cpu"))(*args)
+    np.testing.assert_allclose(result, gradient(op)(*args), rtol=1e-13)
