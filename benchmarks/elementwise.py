@@ -73,9 +73,12 @@ def jax_call(function: Callable[..., Any], *args: Any) -> Callable[[], Any]:
     return lambda: jax.block_until_ready(compiled(*arrays))
 
 
-def contenders(name: str, dtype: type, count: int, mode: str) -> dict[str, Callable[[], Any]]:
+def contenders(
+    name: str, dtype: type, count: int, mode: str, extreme: bool
+) -> dict[str, Callable[[], Any]]:
     parts = np.random.default_rng(0).standard_normal((2, 1 + (name in BINARY), count))
-    data = (parts[0] + 1j * parts[1]).astype(dtype)
+    size = float(np.finfo(dtype).tiny) ** 0.75 if extreme else 1
+    data = (size * (parts[0] + 1j * parts[1])).astype(dtype)
     args = list(data.real.copy() if name in REAL_INPUT else data)
     ours, theirs = getattr(jc, name), peer(name, jnp, jax.nn, jax.lax)
 
@@ -119,6 +122,7 @@ def main() -> None:
     parser.add_argument("ops", nargs="*", help=f"ops, or groups: {', '.join(GROUPS)}")
     parser.add_argument("--mode", choices=["value", "gradient", "scalar"], default="value")
     parser.add_argument("--size", type=int, default=20, help="log2 of the element count")
+    parser.add_argument("--extreme", action="store_true", help="input so tiny that it is all cold")
     parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
     count = 1 if options.mode == "scalar" else 2**options.size
@@ -129,7 +133,9 @@ def main() -> None:
         ratios = []
         for name in GROUPS.get(group, [group]):
             for dtype in (np.complex64, np.complex128):
-                times = median_seconds(contenders(name, dtype, count, options.mode), options.rounds)
+                times = median_seconds(
+                    contenders(name, dtype, count, options.mode, options.extreme), options.rounds
+                )
                 fastest = min(t for who, t in times.items() if who not in ("jaxcomplex", "copy"))
                 ratios.append(fastest / times["jaxcomplex"])
                 cells = "  ".join(f"{who} {t / count * 1e9:6.3g}" for who, t in times.items())

@@ -26,7 +26,7 @@ def jitted(function: _Function) -> _Function:
 def checked(op: str, operand: Any) -> Any:
     """The operand as an array or scalar of numbers, with a lazy view resolved."""
     operand = resolve_conj(operand)
-    if hasattr(type(operand), "__jax_array__"):  # such as a Flax variable
+    if getattr(type(operand), "__jax_array__", None):  # such as a Flax variable
         operand = operand.__jax_array__()
     if not isinstance(operand, _NUMBERS):
         raise TypeError(
