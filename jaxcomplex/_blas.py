@@ -1,7 +1,6 @@
 """Registers the product custom calls, and hands them SciPy's BLAS when one is first compiled."""
 
 import ctypes
-import itertools
 
 import jax
 
@@ -47,13 +46,10 @@ def _register_targets() -> list[str]:
     library = _native.cpu_library
     library.jaxcomplex_set_blas_loader(_loader)
     instantiate = jax.ffi.pycapsule(library.jaxcomplex_instantiate_product)
-    table = ctypes.CFUNCTYPE(ctypes.POINTER(_native._Target))((_ENTRY_POINT, library))()
-    names = []
-    for target in itertools.takewhile(lambda row: row.name, table):
-        names.append(target.name.decode())
-        execute = jax.ffi.pycapsule(ctypes.CFUNCTYPE(None)(target.handler))
-        jax.ffi.register_ffi_target(names[-1], {"instantiate": instantiate, "execute": execute})
-    return names
+    targets = _native.read_targets(library, _ENTRY_POINT)
+    for name, execute in targets.items():
+        jax.ffi.register_ffi_target(name, {"instantiate": instantiate, "execute": execute})
+    return list(targets)
 
 
 _loader = ctypes.CFUNCTYPE(None)(load_blas)

@@ -5,6 +5,7 @@ import itertools
 import os
 import pkgutil
 from pathlib import Path
+from typing import Any
 
 import jax
 
@@ -22,18 +23,19 @@ def load_library(stem: str) -> ctypes.CDLL | None:
     return None
 
 
-def read_targets(library: ctypes.CDLL, entry_point: str) -> dict[str, int]:
-    """The handlers' addresses by name, from the table that `entry_point` returns."""
+def read_targets(library: ctypes.CDLL, entry_point: str) -> dict[str, Any]:
+    """The handlers' capsules by name, from the table that `entry_point` returns."""
     table = ctypes.CFUNCTYPE(ctypes.POINTER(_Target))((entry_point, library))()
     rows = itertools.takewhile(lambda row: row.name, table)
-    return {row.name.decode(): row.handler for row in rows}
+    return {
+        row.name.decode(): jax.ffi.pycapsule(ctypes.CFUNCTYPE(None)(row.handler)) for row in rows
+    }
 
 
 def register_targets(library: ctypes.CDLL, entry_point: str, platform: str) -> list[str]:
     """Registers a table of targets with XLA, and gives their names."""
     targets = read_targets(library, entry_point)
-    for name, address in targets.items():
-        handler = jax.ffi.pycapsule(ctypes.CFUNCTYPE(None)(address))
+    for name, handler in targets.items():
         jax.ffi.register_ffi_target(name, handler, platform=platform)
     return list(targets)
 

@@ -19,7 +19,7 @@ from jax.interpreters import ad, batching, mlir, xla
 from jax.sharding import PartitionSpec
 
 from jaxcomplex import _blas
-from jaxcomplex._compat import vary_alike
+from jaxcomplex._compat import is_partitioned, vary_alike
 
 
 class Flags(NamedTuple):
@@ -277,14 +277,6 @@ def _gram_batched(
 # Lowering.
 
 
-def _is_partitioned(context: Any) -> bool:
-    """Whether XLA may split the operands between devices, which it cannot do for a custom call."""
-    if hasattr(context, "manual_axes"):
-        mesh = context.mesh
-        return any(size > 1 for axis, size in mesh.shape.items() if axis not in context.manual_axes)
-    return getattr(context, "num_devices", 1) > 1
-
-
 def _primitive(
     name: str, aval: Callable[..., Any], batched: Any, in_xla: Callable[..., Any], **call: Any
 ) -> Primitive:
@@ -296,7 +288,7 @@ def _primitive(
     custom_call = jax.ffi.ffi_lowering(name, **call)
 
     def lowering(has_blas: Callable[[], bool], ctx: Any, *operands: Any, **params: Any) -> Any:
-        if _is_partitioned(ctx.module_context.axis_context) or not has_blas():
+        if is_partitioned(ctx) or not has_blas():
             return xla_lowering(ctx, *operands, **params)
         attributes = {
             f"{flag}_{operand}": value

@@ -21,12 +21,12 @@ namespace jaxcomplex::JC_TARGET {
 
 template <class To, class From>
 JC_INLINE To bit_cast(From from) {
-#if defined(__CUDACC__)
+#if defined(__GNUC__) && !defined(__CUDACC__)
+  return __builtin_bit_cast(To, from);  // far quicker to compile than memcpy
+#else
   To to;
   memcpy(&to, &from, sizeof to);
   return to;
-#else
-  return __builtin_bit_cast(To, from);  // std::bit_cast is C++20
 #endif
 }
 
