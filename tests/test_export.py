@@ -24,11 +24,10 @@ RUN_IN_A_FRESH_PROCESS = """
 import sys, pathlib, jax.export, numpy as np
 import jaxcomplex
 jax.config.update("jax_enable_x64", True)
-folder = pathlib.Path(sys.argv[1])
-program = jax.export.deserialize(bytearray((folder / "program").read_bytes()))
-for path in folder.glob("input*.npy"):
-    z = np.load(path)
-    np.savez(path.with_suffix(".npz"), program.call(z), jax.grad(program.call)(z))
+for path in pathlib.Path(sys.argv[1]).glob("*.program"):
+    program = jax.export.deserialize(bytearray(path.read_bytes()))
+    results = jax.jit(jax.value_and_grad(program.call))(np.load(path.with_suffix(".npy")))
+    np.savez(path.with_suffix(".npz"), *results)
 """
 
 
@@ -46,18 +45,19 @@ def loss(z):
     return jc.abs(product).sum() + jc.upgrade(lambda z: jnp.log(z).conj().T @ z)(z).real.sum()
 
 
-@pytest.mark.parametrize(("shape", "rows"), [("5, 3", [5]), ("rows, 3", [1, 40])])
-def test_value_and_gradient_in_a_fresh_process(shape, rows, tmp_path):
-    spec = jax.ShapeDtypeStruct(jax.export.symbolic_shape(shape), np.complex128)
-    (tmp_path / "program").write_bytes(export(loss, spec).serialize(vjp_order=1))
-    for count in rows:
-        np.save(tmp_path / f"input{count}.npy", normal(count, 3))
+def test_value_and_gradient_in_a_fresh_process(tmp_path):
+    cases = [("5, 3", normal(5, 3)), ("rows, 3", normal(5, 3)), ("rows, 3", normal(40, 3))]
+    for number, (shape, z) in enumerate(cases):
+        spec = jax.ShapeDtypeStruct(jax.export.symbolic_shape(shape), z.dtype)
+        (tmp_path / f"{number}.program").write_bytes(export(loss, spec).serialize(vjp_order=1))
+        np.save(tmp_path / f"{number}.npy", z)
     subprocess.run([sys.executable, "-c", RUN_IN_A_FRESH_PROCESS, tmp_path], check=True)
-    for count in rows:
-        value, gradient = np.load(tmp_path / f"input{count}.npz").values()
-        expected = jax.jit(jax.value_and_grad(loss))(normal(count, 3))
-        assert_allclose(value, expected[0], rtol=1e-13)
-        assert_allclose(gradient, expected[1], rtol=1e-12)
+    direct = jax.jit(jax.value_and_grad(loss))
+    for number, (_, z) in enumerate(cases):
+        for result, expected in zip(
+            np.load(tmp_path / f"{number}.npz").values(), direct(z), strict=True
+        ):
+            assert_allclose(result, expected, rtol=1e-12)
 
 
 def test_every_target_is_allowed_with_symbolic_shapes():

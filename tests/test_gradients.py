@@ -40,7 +40,7 @@ def test_a_mixed_pytree_matches_pytorch():
     x = normal(5, 3, seed=2)
     leaves = {name: torch.tensor(value, requires_grad=True) for name, value in MIXED.items()}
     model_loss(torch, leaves, torch.tensor(x)).backward()
-    ours = jc.grad(model_loss, argnums=1)(jnp, MIXED, jnp.asarray(x))
+    ours = jax.jit(jc.grad(model_loss, argnums=1), static_argnums=0)(jnp, MIXED, jnp.asarray(x))
     for name, leaf in leaves.items():
         assert ours[name].dtype == MIXED[name].dtype
         assert_allclose(ours[name], leaf.grad.resolve_conj().numpy(), rtol=1e-12)
@@ -120,7 +120,7 @@ def test_a_result_in_place_of_a_function_is_refused(transform):
 @pytest.mark.parametrize("outputs", [1, 5], ids=["reverse", "forward"])
 def test_wirtinger_separates_the_two_linear_parts(dtype, outputs):
     a, b = normal(2, outputs, 3).astype(dtype)
-    pair = jc.wirtinger(lambda z: a @ z + b @ z.conj())(normal(3, seed=1).astype(dtype))
+    pair = jax.jit(jc.wirtinger(lambda z: a @ z + b @ z.conj()))(normal(3, seed=1).astype(dtype))
     for jacobian, expected in zip(pair, (a, b), strict=True):
         assert jacobian.dtype == dtype
         assert_allclose(jacobian, expected, atol=8 * np.finfo(dtype).eps)
@@ -138,7 +138,7 @@ def test_wirtinger_of_pytrees_is_laid_out_like_a_jacobian():
     def f(scale, p, *, shift):
         return {"product": scale * p["u"] * p["v"].conj() + shift}
 
-    dz, dconj = jc.wirtinger(f, argnum=1)(2, {"u": normal(3), "v": 1 + 1j}, shift=1)
+    dz, dconj = jax.jit(jc.wirtinger(f, argnum=1))(2, {"u": normal(3), "v": 1 + 1j}, shift=1)
     assert_allclose(dz["product"]["u"], (2 - 2j) * np.eye(3))
     assert_allclose(dconj["product"]["v"], 2 * normal(3))
     assert not dz["product"]["v"].any() and not dconj["product"]["u"].any()

@@ -271,6 +271,14 @@ def test_grad_outside_uses_our_rules_and_grad_inside_jax_s_formulas():
     assert "rsqrt" in swapped(jax.grad(f), 2.0)
 
 
+def test_passes_jax_s_strict_checks():
+    def f(z):
+        return lax.map(jnp.log, z).real.astype(z.dtype) @ z
+
+    with jax.checking_leaks(), jax.numpy_dtype_promotion("strict"):
+        assert_allclose(jax.jit(jc.upgrade(f))(POINTS), np.log(abs(POINTS)) @ POINTS)
+
+
 def test_ops_chooses_what_is_swapped():
     def f(z):
         return jnp.sign(jnp.exp(jnp.arcsin(z)))

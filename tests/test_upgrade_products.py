@@ -110,6 +110,12 @@ def test_a_product_that_asks_for_what_we_lack_is_left(options, reason):
     assert [reason in entry.reason for entry in jc.explain(f)(a).left] == [True] * bool(reason)
 
 
+@pytest.mark.parametrize("summed", [(1,), ()], ids=["short_vectors", "outer"])
+def test_products_that_xla_fuses_are_left(summed):
+    report = jc.explain(lambda a, b: lax.dot_general(a, b, ((summed, summed), ((0,), (0,)))))
+    assert "fuse" in report(*operands((3, 4), (3, 4))).left[0].reason
+
+
 @pytest.mark.parametrize("axis_type", [AxisType.Auto, AxisType.Explicit])
 @pytest.mark.parametrize("spec", [P("x"), P(None, "x")])
 def test_sharded_products_gather_no_more_than_before(axis_type, spec):

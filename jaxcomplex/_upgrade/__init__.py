@@ -43,7 +43,8 @@ def upgrade(f: Callable[..., Any] | None = None, *, ops: Ops = None) -> Callable
     @functools.wraps(f, updated=())
     def upgraded(*args: Any, **kwargs: Any) -> Any:
         program, arrays, rebuild_result = _trace(f, args, kwargs)
-        return rebuild_result(rewriter.run(program, *arrays))
+        with _promoting():
+            return rebuild_result(rewriter.run(program, *arrays))
 
     return upgraded
 
@@ -63,9 +64,15 @@ def explain(f: Callable[..., Any], *, ops: Ops = None) -> Callable[..., Report]:
 
     def report(*args: Any, **kwargs: Any) -> Report:
         program, _, _ = _trace(f, args, kwargs)
-        return Report(rewriter.notes(program))
+        with _promoting():
+            return Report(rewriter.notes(program))
 
     return report
+
+
+def _promoting() -> Any:
+    """Strict promotion is a rule for the user's code. A swap may mix real and complex operands."""
+    return jax.numpy_dtype_promotion("standard")
 
 
 def _trace(
@@ -98,11 +105,12 @@ def _partition(
     """The selected leaves, and a function that rebuilds the tree with others in their place."""
     leaves, structure = jax.tree.flatten(tree)
     kept = {index: leaf for index, leaf in enumerate(leaves) if not select(leaf)}
+    count = len(leaves)  # `rebuild` outlives the trace, so it must not hold the selected leaves
 
     def rebuild(values: list[Any]) -> Any:
         rest = iter(values)
         return jax.tree.unflatten(
-            structure, [kept[i] if i in kept else next(rest) for i in range(len(leaves))]
+            structure, [kept[i] if i in kept else next(rest) for i in range(count)]
         )
 
     return [leaf for index, leaf in enumerate(leaves) if index not in kept], rebuild

@@ -16,6 +16,7 @@ from jaxcomplex._gradients import is_complex
 from jaxcomplex._upgrade.report import Verdict
 
 _FULL_PRECISION = (None, lax.Precision.DEFAULT, lax.Precision.HIGHEST)
+_SHORT_VECTOR = 64  # batched dot products measured slower than XLA's at 16, and faster at 512
 
 
 @dataclasses.dataclass(frozen=True)
@@ -85,6 +86,9 @@ def _obstacle(eqn: JaxprEqn, ops: frozenset[str]) -> str | None:
     if not summed[0]:
         return "it sums over nothing, so XLA fuses it as a multiplication"
     free_axes = [aval.ndim - len(summed[0]) - len(batch[0]) for aval in operands]
+    length = math.prod(operands[0].shape[axis] for axis in summed[0])
+    if batch[0] and not any(free_axes) and isinstance(length, int) and length < _SHORT_VECTOR:
+        return "XLA's fused loop is faster on a batch of short vectors"
     if max(len(summed[0]), *free_axes) > 1 and any(map(_is_sharded, operands)):
         return "it would have to merge sharded axes"
     return None
