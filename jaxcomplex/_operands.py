@@ -26,8 +26,8 @@ def jitted(function: _Function) -> _Function:
 def checked(op: str, operand: Any) -> Any:
     """The operand as an array or scalar of numbers, with a lazy view resolved."""
     operand = resolve_conj(operand)
-    if getattr(type(operand), "__jax_array__", None):  # such as a Flax variable
-        operand = operand.__jax_array__()
+    if not isinstance(operand, _NUMBERS) and hasattr(operand, "__jax_array__"):
+        operand = operand.__jax_array__()  # such as a Flax variable
     if not isinstance(operand, _NUMBERS):
         raise TypeError(
             f"jaxcomplex.{op} takes arrays or scalars, but got {type(operand).__name__}. "
