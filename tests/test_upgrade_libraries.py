@@ -1,5 +1,9 @@
 """upgrade on models from other libraries. Each test runs only where its library is installed."""
 
+import importlib.util
+import subprocess
+import sys
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -55,8 +59,16 @@ def test_equinox_model():
     assert_trees_close(jc.upgrade(model)(SPINS[0]), model(SPINS[0]))
 
 
+@pytest.mark.skipif(not importlib.util.find_spec("netket"), reason="needs NetKet")
 def test_netket_rbm():
-    nk = pytest.importorskip("netket")
+    # Importing NetKet changes how JAX shards every later program, so it gets its own process.
+    code = f"import runpy; runpy.run_path({__file__!r})['check_netket_rbm']()"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def check_netket_rbm():
+    import netket as nk
+
     hilbert = nk.hilbert.Spin(0.5, 8)
     hamiltonian = nk.operator.IsingJax(hilbert, nk.graph.Chain(8), h=1.0)
     model = nk.models.RBM(alpha=2, param_dtype=complex)
