@@ -12,9 +12,6 @@ from jax import lax
 from jaxcomplex._compat import vary_alike
 from jaxcomplex._views import resolve_conj
 
-_NUMBERS = (jax.Array, np.ndarray, np.generic, int, float, complex)
-
-
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
@@ -26,14 +23,15 @@ def jitted(function: _Function) -> _Function:
 def checked(op: str, operand: Any) -> Any:
     """The operand as an array or scalar of numbers, with a lazy view resolved."""
     operand = resolve_conj(operand)
-    if not isinstance(operand, _NUMBERS) and hasattr(operand, "__jax_array__"):
+    if not isinstance(operand, jax.Array) and hasattr(operand, "__jax_array__"):
         operand = operand.__jax_array__()  # such as a Flax variable
-    if not isinstance(operand, _NUMBERS):
+    try:
+        dtype = jax.typeof(operand).dtype
+    except TypeError as error:
         raise TypeError(
             f"jaxcomplex.{op} takes arrays or scalars, but got {type(operand).__name__}. "
             "Convert it with jnp.asarray."
-        )
-    dtype = getattr(operand, "dtype", np.dtype(float))
+        ) from error
     if not (jnp.issubdtype(dtype, jnp.number) or dtype == np.bool_):
         raise TypeError(
             f"jaxcomplex.{op} takes numbers, but got dtype {dtype}. Pass a numeric array."

@@ -43,7 +43,7 @@ def test_instruction_sets_neighbours_and_differentiation(op, dtype, instruction_
 def test_eager_jitted_and_under_grad(op, dtype):
     columns = hostile_operands(op, dtype, 20)
     expected = op.function(*columns)
-    assert_same_bits(jax.jit(lambda *xs: jax.vjp(op.function, *xs)[0])(*columns), expected)
+    assert_same_bits(jax.jit(lambda *xs: jax.jvp(op.function, xs, xs))(*columns)[0], expected)
     assert_same_bits([op.function(*row) for row in zip(*columns, strict=True)], expected)
 
 

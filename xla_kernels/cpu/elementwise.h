@@ -20,7 +20,8 @@ inline void run_elementwise(int op, const ElementwiseCall& call, int64_t begin, 
   static constexpr decltype(&scalar::run_elementwise) kRunners[] = {
       JAXCOMPLEX_FOR_EACH_ISA(JC_RUNNER)};
 #undef JC_RUNNER
-  kRunners[active_isa()](op, call, begin, end);
+  // Wide instructions lower the clock for a while, which would slow a run of scalar calls.
+  kRunners[call.count <= 2 ? 0 : active_isa()](op, call, begin, end);
 }
 
 }  // namespace jaxcomplex

@@ -67,6 +67,23 @@ struct Cis : Op {
   static JC_INLINE bool special(Point angle, PointResult&) { return !is_finite(angle.re); }
 };
 
+// The tails of beams and pulses are tiny, and common. The ops below are cheap, so they scale those
+// up in line and keep them off the cold path.
+template <class V, int kDegree>
+struct Lifted {
+  static constexpr int kPower = 2 * kRange<V, kDegree> - 4;
+  MaskOf<V> tiny;
+  Complex<V> z;
+
+  JC_INLINE explicit Lifted(Complex<V> given)
+      : tiny(abs(given.re) + given.im < kTwoTo<-kRange<V, kDegree>>), z(up(given)) {}
+  JC_INLINE Complex<V> up(Complex<V> w) const {
+    const V factor = select(tiny, V(kTwoTo<kPower>), V(1));
+    return {w.re * factor, w.im * factor};
+  }
+  JC_INLINE V down(V x) const { return x * select(tiny, V(kTwoTo<-kPower>), V(1)); }
+};
+
 // z / |z| in the first quadrant, and 0 at 0.
 template <class V>
 JC_INLINE Complex<Dw<V>> direction(Complex<V> z) {
@@ -91,12 +108,15 @@ struct Abs : Even {
   // The smaller part may underflow: it then does not count.
   template <class V>
   static JC_INLINE MaskOf<V> ordinary(Complex<V> z) {
-    return moderate<2>(z.re + z.im);
+    return z.re + z.im < kTwoTo<kRange<V, 2>>;
   }
 
   template <class V>
-  static JC_INLINE Result<V> evaluate(Complex<V> z) {
-    return result_of<V>({rounded(hypot(z.re, z.im).value), 0}, conj(rounded(direction(z))));
+  static JC_INLINE Result<V> evaluate(Complex<V> given) {
+    const Lifted<V, 2> lifted(given);
+    const Complex<V> z = lifted.z;
+    return result_of<V>({lifted.down(rounded(hypot(z.re, z.im).value)), 0},
+                        conj(rounded(direction(z))));
   }
 
   static JC_INLINE bool special(Point z, PointResult& r) { return special_modulus(z, r); }
@@ -108,14 +128,15 @@ struct Abs2 : Even {
 
   template <class V>
   static JC_INLINE MaskOf<V> ordinary(Complex<V> z) {
-    return moderate<2>(z.re + z.im);
+    return z.re + z.im < kInfinity;
   }
 
   // The smaller square is at most half the sum, so rounding it first costs at most 1/4 ULP.
   template <class V>
   static JC_INLINE Result<V> evaluate(Complex<V> z) {
-    const V large = max(z.re, z.im), small = min(z.re, z.im);
-    return result_of<V>({fma(large, large, small * small), 0});
+    const Lifted<V, 2> lifted(z);
+    const V large = max(lifted.z.re, lifted.z.im), small = min(lifted.z.re, lifted.z.im);
+    return result_of<V>({lifted.down(lifted.down(fma(large, large, small * small))), 0});
   }
 
   static JC_INLINE bool special(Point z, PointResult& r) { return special_modulus(z, r); }
@@ -127,12 +148,14 @@ struct Phase : Mirrored {
 
   template <class V>
   static JC_INLINE MaskOf<V> ordinary(Complex<V> z) {
-    return moderate<2>(z);
+    return moderate<2>(Lifted<V, 2>(z).z);
   }
 
   template <class V>
   static JC_INLINE Result<V> evaluate(Complex<V> z) {
-    return result_of<V>({rounded(upper_angle(z)), 0}, rounded(reciprocal_or_zero(z)));
+    const Lifted<V, 2> lifted(z);
+    return result_of<V>({rounded(upper_angle(lifted.z)), 0},
+                        lifted.up(rounded(reciprocal_or_zero(lifted.z))));
   }
 
   template <class V>
@@ -150,15 +173,16 @@ struct Sign : Odd {
 
   template <class V>
   static JC_INLINE MaskOf<V> ordinary(Complex<V> z) {
-    return moderate<3>(z);
+    return moderate<3>(Lifted<V, 3>(z).z);
   }
 
   template <class V>
   static JC_INLINE Result<V> evaluate(Complex<V> z) {
-    const Complex<Dw<V>> sign = direction(z), inverse = reciprocal_or_zero(z);
+    const Lifted<V, 3> lifted(z);
+    const Complex<Dw<V>> sign = direction(lifted.z), inverse = reciprocal_or_zero(lifted.z);
     const V mixed = -rounded_product(sign.im, inverse.re);
-    return result_of<V>(rounded(sign), {-rounded_product(sign.im, inverse.im), mixed},
-                        {mixed, rounded_product(sign.re, inverse.re)});
+    return result_of(rounded(sign), lifted.up({-rounded_product(sign.im, inverse.im), mixed}),
+                     lifted.up({mixed, rounded_product(sign.re, inverse.re)}));
   }
 
   template <class V>

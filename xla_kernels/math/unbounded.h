@@ -17,6 +17,7 @@ struct Unbounded {
   using Element = double;
   using D = Lanes<double>;
   using Mask = D::Mask;
+  static constexpr int kBias = D::kBias;
   static constexpr double kInfinitePower = 0x1p20;
   static constexpr double kZeroPower = -0x1p40;
   // Finite inputs stay far below this power, and what comes of infinite ones far above it.
