@@ -16,7 +16,7 @@ import numpy as np
 from jax import Array, lax
 from jax.custom_derivatives import SymbolicZero
 from jax.extend.core import Primitive
-from jax.interpreters import ad, batching, partial_eval, xla
+from jax.interpreters import ad, batching, xla
 
 from jaxcomplex._lowering import ELEMENTWISE_TARGETS, register_lowerings
 from jaxcomplex._operands import aligned, any_complex, as_complex, checked
@@ -71,7 +71,6 @@ class Kernel:
             self._with_slopes = self._define(
                 f"{name}_with_slopes", portable, self._slopes_jvp, True
             )
-            partial_eval.dce_rules[self._with_slopes] = self._drop_unused_slopes
 
         def bind(*operands: Array) -> Array:
             return self.primitive.bind(*operands)
@@ -134,11 +133,6 @@ class Kernel:
             )
         results = primitive.bind(*operands)
         return results, [result_axis] * len(results) if primitive.multiple_results else result_axis
-
-    def _drop_unused_slopes(self, used: Sequence[bool], eqn: Any) -> tuple[list[bool], Any]:
-        if not any(used[1:]):
-            eqn = eqn.replace(primitive=self.primitive, outvars=eqn.outvars[:1])
-        return [any(used)] * len(eqn.invars), eqn if any(used) else None
 
     def _value_jvp(self, operands: Sequence[Array], tangents: Sequence[Any]) -> tuple[Array, Any]:
         point = self.at(*operands)

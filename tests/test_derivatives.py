@@ -99,9 +99,3 @@ def test_value_and_gradient_take_one_kernel_pass(op):
     args = ordinary_operands(op, np.complex64, (8,))
     loss = jax.value_and_grad(lambda *xs: op.function(*xs).real.sum(), range(op.inputs))
     assert jax.jit(loss).lower(*args).as_text().count("custom_call @jaxcomplex") == 1
-
-
-def test_slopes_that_nothing_uses_are_not_computed():
-    value_only = jax.jit(lambda z: jax.jvp(jc.acos, (z,), (z,))[0]).lower(np.ones(8, complex))
-    [call] = [line for line in value_only.as_text().splitlines() if "custom_call" in line]
-    assert call.endswith("-> tensor<8xcomplex<f64>>")
