@@ -22,6 +22,7 @@ include_directories(SYSTEM "${XLA_FFI_INCLUDE_DIR}")
 
 # Sets HOST_FLAGS, NVCC_FLAGS, AVX2_FLAGS and AVX512_FLAGS.
 file(STRINGS xla_kernels/flags.bzl definitions REGEX "^[A-Z0-9]+_FLAGS")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS xla_kernels/flags.bzl)
 foreach(definition IN LISTS definitions)
   string(REGEX MATCH "^[A-Z0-9_]+" name "${definition}")
   string(REGEX MATCHALL "-[^\"]+" ${name} "${definition}")
