@@ -9,10 +9,14 @@ Run it with: python benchmarks/training_steps.py [--dtype complex64] [--steps rb
 import argparse
 import functools
 import time
+from collections.abc import Callable
+from typing import Any
 
 import jax
 import jax.numpy as jnp
 import numpy as np
+from jax import Array
+from numpy.random import Generator
 
 import jaxcomplex as jc
 
@@ -20,37 +24,37 @@ import jaxcomplex as jc
 class Plain:
     """jax.numpy, plus the ops that it lacks as a practised user writes them."""
 
-    def __getattr__(self, name):
+    def __getattr__(self, name: str) -> Callable:
         return getattr(jnp, name)
 
-    def log_cosh(self, z):
+    def log_cosh(self, z: Array) -> Array:
         z = jnp.where(z.real < 0, -z, z)
         return z + jnp.log1p(jnp.exp(-2 * z)) - float(np.log(2))
 
-    def polar(self, radius, angle):
+    def polar(self, radius: Array, angle: Array) -> Array:
         return jax.lax.complex(radius * jnp.cos(angle), radius * jnp.sin(angle))
 
-    def abs2(self, z):
+    def abs2(self, z: Array) -> Array:
         return z.real**2 + z.imag**2
 
-    def exprel(self, z):
+    def exprel(self, z: Array) -> Array:
         return jnp.expm1(z) / z
 
 
-def normal(rng, *shape):
+def normal(rng: Generator, *shape: int) -> np.ndarray:
     return rng.normal(size=shape) + 1j * rng.normal(size=shape)
 
 
-def rbm(rng, size):
+def rbm(rng: Generator, size: int) -> tuple[Callable, dict, Any]:
     """The energy of a transverse-field Ising chain in a complex restricted Boltzmann machine."""
     samples, sites, hidden = size, 32, 128
 
-    def local_energy(xp, spins, weights, theta, log_psi):
+    def local_energy(xp: Any, spins: Array, weights: Array, theta: Array, log_psi: Array) -> Array:
         flipped = theta[:, None] - 2 * spins[:, :, None] * weights
         ratios = xp.exp(xp.log_cosh(flipped).sum(-1) - log_psi[:, None])
         return -(spins * jnp.roll(spins, 1, -1)).sum(-1) - ratios.sum(-1)
 
-    def loss(xp, params, spins):
+    def loss(xp: Any, params: dict, spins: Array) -> Array:
         theta = xp.matmul(spins, params["weights"]) + params["bias"]
         log_psi = xp.log_cosh(theta).sum(-1)
         local = local_energy(xp, spins, *jax.lax.stop_gradient((params["weights"], theta, log_psi)))
@@ -62,11 +66,11 @@ def rbm(rng, size):
     return loss, params, rng.choice([-1.0, 1.0], (samples, sites))
 
 
-def phase_retrieval(rng, size):
+def phase_retrieval(rng: Generator, size: int) -> tuple[Callable, dict, Any]:
     """A field's amplitude and phase, from its far field's magnitude and a rough phase."""
     shape = (2 * size, 2 * size)
 
-    def loss(xp, params, measured):
+    def loss(xp: Any, params: dict, measured: dict) -> Array:
         far = jnp.fft.fft2(xp.polar(params["amplitude"], params["phase"]), norm="ortho")
         magnitude_error = xp.abs(far) - measured["magnitude"]
         phase_error = xp.angle(far * measured["reference"].conj())
@@ -77,10 +81,10 @@ def phase_retrieval(rng, size):
     return loss, params, {"magnitude": abs(far), "reference": far / abs(far)}
 
 
-def thin_film(rng, size):
+def thin_film(rng: Generator, size: int) -> tuple[Callable, dict, Any]:
     """Three absorbing, dispersive films on a substrate, over wavelengths and angles."""
 
-    def loss(xp, params, data):
+    def loss(xp: Any, params: dict, data: dict) -> Array:
         wavelength, angle = data["wavelength"][:, None], data["angle"]
         index = params["index"][:, None, None] + params["cauchy"][:, None, None] / wavelength**2
         normal_index = index * xp.cos(xp.arcsin(1.5 * jnp.sin(angle) / index))
@@ -105,11 +109,11 @@ def thin_film(rng, size):
     return loss, params, data
 
 
-def state_space(rng, size):
+def state_space(rng: Generator, size: int) -> tuple[Callable, dict, Any]:
     """A diagonal state-space layer (S4D), applied as a convolution."""
     batch, channels, states, length = 8, 32, 32, 4 * size
 
-    def loss(xp, params, data):
+    def loss(xp: Any, params: dict, data: dict) -> Array:
         step = jnp.exp(params["log_step"])[:, None]
         pole = step * params["pole"]
         weight = params["readout"] * step * xp.exprel(pole)
@@ -130,7 +134,7 @@ def state_space(rng, size):
 MODELS = {model.__name__: model for model in (rbm, phase_retrieval, thin_film, state_space)}
 
 
-def problem(name, dtype, size=256):
+def problem(name: str, dtype: Any, size: int = 256) -> tuple[dict[str, Callable], list]:
     """The three versions of a model's loss, and their arguments."""
     loss, *arguments = MODELS[name](np.random.default_rng(0), size)
     real = np.finfo(dtype).dtype
@@ -146,16 +150,16 @@ def problem(name, dtype, size=256):
     return losses, arguments
 
 
-def training_step(loss):
+def training_step(loss: Callable) -> Callable:
     @jax.jit
-    def step(params, data):
+    def step(params: dict, data: Any) -> tuple[Array, dict]:
         value, gradient = jc.value_and_grad(loss)(params, data)
         return value, jax.tree.map(lambda p, g: p - 0.01 * g, params, gradient)
 
     return step
 
 
-def median_seconds(calls, rounds):
+def median_seconds(calls: dict[str, Callable], rounds: int) -> dict[str, float]:
     """Takes turns, so that a change in the machine's speed reaches every call alike."""
     times = {name: [] for name in calls}
     for _ in range(rounds + 1):
@@ -166,12 +170,12 @@ def median_seconds(calls, rounds):
     return {name: np.median(seconds[1:]) for name, seconds in times.items()}
 
 
-def compile_afresh(loss, arguments):
+def compile_afresh(loss: Callable, arguments: list) -> None:
     jax.clear_caches()
     training_step(loss).lower(*arguments).compile()
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     dtypes = ["complex64", "complex128"]
     parser.add_argument("--dtype", nargs="+", choices=dtypes, default=dtypes)
