@@ -94,8 +94,8 @@ def logaddexp(z: OperandLike, w: OperandLike, /) -> Array:
     """The principal log(exp z + exp w), with broadcasting.
 
     Cut where exp z + exp w is real and negative. Within 2 ULP in norm. Next to the zeros, where
-    exp z + exp w = 1, the bound is absolute: 2 ULP of the smaller of 1/32 and the distance from the
-    result to the operand with the larger real part, if that is more.
+    exp z + exp w = 1, the bound is absolute, and at most 2 ULP of 1/32. Where the terms' imaginary
+    parts cancel to within 1/32 ULP, which side of the cut results is not defined.
 
     >>> print(f"{jc.logaddexp(1000 + 1j, 1000 + 2j):.2f}")
     1000.56+1.50j

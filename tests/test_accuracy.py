@@ -3,9 +3,9 @@
 import jax
 import numpy as np
 import pytest
-from op_table import DTYPES, OPS
+from op_table import BY_NAME, DTYPES, OPS
 from reference import along, exact, flushed, norm_error, slope_errors, value_errors
-from regions import REGIONS, operands
+from regions import REGIONS, join, operands
 
 POINTS = 24  # a region; tools/accuracy.py tries many more
 
@@ -60,3 +60,12 @@ def test_second_derivative_neither_cancels_nor_overflows(op, dtype):
                 errors[i] = max(errors[i], norm_error(second[i], flushed(truth, second[i])))
     assert errors.any()
     assert_within(32, errors, columns)
+
+
+@each_dtype
+def test_logaddexp_of_signed_terms_takes_the_right_side_of_its_cut(dtype):
+    # Logarithms of negative numbers, of nearly equal size: their sum is a hair off the cut.
+    rng = np.random.default_rng(0)
+    sizes = rng.uniform(-1, 1, (2, 200)) * np.finfo(dtype).eps ** rng.uniform(0, 1.4, 200)
+    phases = np.pi * rng.choice([-3, -1, 1, 3], (2, 200))
+    assert value_errors(BY_NAME["logaddexp"], *join(sizes, phases, dtype)).max() <= 2

@@ -102,10 +102,11 @@ struct Softplus : Mirrored {
 // The angle, brought into [-pi, pi].
 template <class V>
 JC_INLINE V principal_angle(Angle<V> start, Dw<V> turn) {
-  const Dw<V> half_pi = constant<HalfPi, V>(), pi = twice(half_pi);
-  const Dw<V> total = normalised(half_pi * modulo_four(start.n()) + (start.r + turn));
-  const MaskOf<V> outside = rounded(abs(total) - pi) > 0;
-  return rounded(select(outside, total - times_sign(twice(pi), total.hi), total));
+  const Dw<V> half_pi = constant<HalfPi, V>(), rest = normalised(start.r + turn);
+  const V n = modulo_four(start.n()), whole_turn = with_sign(V(4), fma(n, half_pi.hi, rest.hi));
+  // The half turn comes off n first: next to the cut, adding pi would round the side away.
+  const V overshoot = times_sign(rounded(half_pi * fnma(whole_turn, 0.5, n) + rest), whole_turn);
+  return rounded(half_pi * select(overshoot > 0, n - whole_turn, n) + rest);
 }
 
 // top + softplus(bottom - top), with the difference exact, where top has the larger real part.
