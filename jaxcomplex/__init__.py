@@ -3,6 +3,7 @@
 The sign of a zero picks the side of a branch cut. On real input each op is `jax.numpy`'s.
 """
 
+from jaxcomplex import testing
 from jaxcomplex._constructors import cis, complex, polar
 from jaxcomplex._exponentials import cos, cosh, exp, expm1, sin, sinh, tan, tanh
 from jaxcomplex._export import export_checks
@@ -85,6 +86,7 @@ __all__ = [
     "sqrt",
     "tan",
     "tanh",
+    "testing",
     "upgrade",
     "value_and_grad",
     "vdot",

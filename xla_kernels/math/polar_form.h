@@ -146,14 +146,15 @@ struct Abs2 : Even {
 struct Phase : Mirrored {
   static constexpr bool kRealValue = true;
 
+  // Degree 3, so that y / |z|^2 cannot underflow before it is scaled back up.
   template <class V>
   static JC_INLINE MaskOf<V> ordinary(Complex<V> z) {
-    return moderate<2>(Lifted<V, 2>(z).z);
+    return moderate<3>(Lifted<V, 3>(z).z);
   }
 
   template <class V>
   static JC_INLINE Result<V> evaluate(Complex<V> z) {
-    const Lifted<V, 2> lifted(z);
+    const Lifted<V, 3> lifted(z);
     return result_of<V>({rounded(upper_angle(lifted.z)), 0},
                         lifted.up(rounded(reciprocal_or_zero(lifted.z))));
   }
