@@ -15,8 +15,10 @@ using namespace scalar;
 __device__ int64_t thread_index() { return int64_t{blockIdx.x} * kThreadsPerBlock + threadIdx.x; }
 __device__ int64_t thread_count() { return int64_t{gridDim.x} * kThreadsPerBlock; }
 
+// Told to expect one block at a time, ptxas does not spill a double kernel to fit one more.
 template <class F, class T, int kSlopes>
-__global__ void __launch_bounds__(kThreadsPerBlock) hot_kernel(const ElementwiseCall call) {
+__global__ void __launch_bounds__(kThreadsPerBlock, sizeof(T) == 8 ? 1 : 0)
+    hot_kernel(const ElementwiseCall call) {
   run_hot_thread<F, T, kSlopes>(call, thread_index(), thread_count());
 }
 
