@@ -17,8 +17,15 @@ struct Register {
   static constexpr int kWidth = 1;
 
   static JC_INLINE Real splat(T x) { return x; }
-  static JC_INLINE Real fma(Real a, Real b, Real c) { return std::fma(a, b, c); }
-  static JC_INLINE Real fnma(Real a, Real b, Real c) { return std::fma(-a, b, c); }
+  static JC_INLINE Real fma(Real a, Real b, Real c) {
+    Real sum = std::fma(a, b, c);
+#if defined(__aarch64__) && defined(__GNUC__) && !defined(__CUDA_ARCH__)
+    // GCC would turn a later negation into fnmadd, which gives an exact zero the other sign.
+    __asm__("" : "+w"(sum));
+#endif
+    return sum;
+  }
+  static JC_INLINE Real fnma(Real a, Real b, Real c) { return fma(-a, b, c); }
   static JC_INLINE Real round(Real a) { return std::rint(a); }
   static JC_INLINE Real min(Real a, Real b) { return a < b ? a : b; }
   static JC_INLINE Real max(Real a, Real b) { return a > b ? a : b; }
