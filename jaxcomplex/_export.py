@@ -3,7 +3,7 @@
 from jax.export import DisabledSafetyCheck
 
 from jaxcomplex._blas import load_blas
-from jaxcomplex._primitive import ELEMENTWISE_TARGETS
+from jaxcomplex._lowering import ELEMENTWISE_TARGETS
 from jaxcomplex._products import PRODUCT_TARGETS
 
 

@@ -18,10 +18,8 @@ from jax.custom_derivatives import SymbolicZero
 from jax.extend.core import Primitive
 from jax.interpreters import ad, batching, xla
 
-from jaxcomplex._lowering import ELEMENTWISE_TARGETS, register_lowerings
+from jaxcomplex._lowering import register_lowerings
 from jaxcomplex._operands import aligned, any_complex, as_complex, checked
-
-__all__ = ["ELEMENTWISE_TARGETS", "Kernel", "Point", "holomorphic", "linear_combination"]
 
 # None stands for a tangent that is known to be zero. Multiplying by it would turn inf into NaN.
 Tangent = Array | None

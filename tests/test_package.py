@@ -11,7 +11,8 @@ from subprocesses import run_python
 
 import jaxcomplex as jc
 from jaxcomplex import _native
-from jaxcomplex._primitive import ELEMENTWISE_TARGETS, KERNELS
+from jaxcomplex._lowering import ELEMENTWISE_TARGETS
+from jaxcomplex._primitive import KERNELS
 
 
 def test_the_native_python_and_test_tables_agree():
