@@ -1,6 +1,7 @@
 """What the public functions take, and the errors for everything else."""
 
 import functools
+import operator
 from typing import Any, Self
 
 import jax
@@ -56,6 +57,20 @@ def checked(op: str, operand: Any) -> Any:
     if fault := _dtype_fault(operand.dtype):
         raise _refusal(op, *fault)
     return operand
+
+
+def static_order(op: str, n: Any, highest: int) -> int:
+    """An order that selects a kernel or sets a shape, and so cannot be traced."""
+    try:
+        order = operator.index(n)
+    except TypeError:
+        raise TypeError(
+            f"jaxcomplex.{op} takes one static integer as its order n, but got {n!r}. "
+            "Convert it with int, and under jax.jit name it in static_argnums."
+        ) from None
+    if not 0 <= order <= highest:
+        raise ValueError(f"jaxcomplex.{op} takes an order n from 0 to {highest}, but got {order}.")
+    return order
 
 
 def unpack(op: str, x: OperandLike) -> tuple[jax.Array, bool, bool]:

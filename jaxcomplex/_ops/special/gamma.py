@@ -2,7 +2,6 @@
 
 import functools
 import math
-import operator
 
 import jax.numpy as jnp
 from jax import Array
@@ -10,7 +9,7 @@ from jax import Array
 from jaxcomplex._elementwise.op import Op
 from jaxcomplex._elementwise.operands import any_complex, as_complex, jitted
 from jaxcomplex._elementwise.rules import derivative_is, second_derivative_is
-from jaxcomplex._inputs import OperandLike, checked
+from jaxcomplex._inputs import OperandLike, checked, static_order
 from jaxcomplex._ops.special._real_input import undefined_on_the_cut
 
 # The kernel goes on to 16, which leaves room for derivatives.
@@ -106,15 +105,5 @@ def polygamma(n: int, z: OperandLike) -> Array:
     >>> print(f"{jc.special.polygamma(1, 1j):.4f}")
     -0.5370-0.7942j
     """
-    try:
-        order = operator.index(n)
-    except TypeError:
-        raise TypeError(
-            f"jaxcomplex.polygamma takes one static integer as its order n, but got {n!r}. "
-            "Pass a Python int, and under jax.jit name it in static_argnums."
-        ) from None
-    if not 0 <= order <= _HIGHEST_ORDER:
-        raise ValueError(
-            f"jaxcomplex.polygamma takes an order n from 0 to {_HIGHEST_ORDER}, but got {order}."
-        )
+    order = static_order("polygamma", n, _HIGHEST_ORDER)
     return _polygamma(order, checked("polygamma", z))

@@ -1,7 +1,6 @@
 """The Riccati-Bessel functions at all orders from 0 to n, along a new last axis."""
 
 import functools
-import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -16,7 +15,7 @@ from jaxcomplex._elementwise.lowering import no_kernel
 from jaxcomplex._elementwise.operands import any_complex, as_complex, jitted
 from jaxcomplex._elementwise.rules import complex_tangent
 from jaxcomplex._elementwise.zero_product import zero_product
-from jaxcomplex._inputs import OperandLike, checked
+from jaxcomplex._inputs import OperandLike, checked, static_order
 from jaxcomplex._ops.division import RECIPROCAL
 from jaxcomplex._ops.exponentials import COS
 from jaxcomplex._runtime.compat import keeping_precision, partition_count, register_batching
@@ -95,18 +94,7 @@ def _riccati(primitive: Primitive, n: int, z: Any) -> Array:
 
 def _all_orders(primitive: Primitive, n: int, z: OperandLike) -> Array:
     name = primitive.name.removeprefix("jaxcomplex_")
-    try:
-        n = operator.index(n)
-    except TypeError:
-        raise TypeError(
-            f"jaxcomplex.{name} takes one static integer for the highest order n, which sets the "
-            f"result's shape, but got {n!r}. Convert it with int, and under jit mark it as static."
-        ) from None
-    if not 0 <= n <= HIGHEST_ORDER:
-        raise ValueError(
-            f"jaxcomplex.{name} takes a highest order n from 0 to {HIGHEST_ORDER}, but got {n}."
-        )
-    return _riccati(primitive, n, checked(name, z))
+    return _riccati(primitive, static_order(name, n, HIGHEST_ORDER), checked(name, z))
 
 
 def riccati_psi(n: int, z: OperandLike) -> Array:

@@ -2,6 +2,7 @@
 #include "xla_kernels/elementwise/cuda/launch.h"
 #include "xla_kernels/elementwise/ffi.h"
 #include "xla_kernels/runtime/cuda_errors.h"
+#include "xla_kernels/runtime/device_memory.h"
 
 namespace jaxcomplex {
 namespace {
@@ -23,19 +24,13 @@ ffi::Error run(int op, cudaStream_t stream, ffi::ScratchAllocator& allocator,
   const auto checked = CallReader(args, rets).read(op, attributes, signature_of);
   if (checked.has_error()) return checked.error();
   ElementwiseCall call = checked->call;
+  DeviceMemory memory(stream, allocator);
   for (int i = 0; i < kMaxOperands; ++i) {
-    const size_t bytes = checked->bytes_to_copy[i];
-    if (bytes == 0) continue;
-    void* copy = allocator.Allocate(bytes, 16).value_or(nullptr);
-    if (!copy) {
-      return {ffi::ErrorCode::kResourceExhausted,
-              "jaxcomplex: no memory to copy an operand that overlaps the result"};
-    }
-    const cudaError_t status =
-        cudaMemcpyAsync(copy, call.operands[i], bytes, cudaMemcpyDeviceToDevice, stream);
-    if (status != cudaSuccess) return reported(status);
-    call.operands[i] = copy;
+    if (checked->bytes_to_copy[i] == 0) continue;
+    call.operands[i] = memory.set_aside(call.operands[i], checked->bytes_to_copy[i]);
+    if (!call.operands[i]) return no_memory_for_operand();
   }
+  if (memory.status() != cudaSuccess) return reported(memory.status());
   return reported(kOps[checked->op]->launch(call, checked->broadcast, stream));
 }
 

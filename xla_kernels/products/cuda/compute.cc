@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "xla_kernels/products/cuda/cublas.h"
-#include "xla_kernels/products/cuda/memory.h"
 #include "xla_kernels/runtime/cuda_errors.h"
+#include "xla_kernels/runtime/device_memory.h"
 #include "xla_kernels/runtime/target_table.h"
 
 namespace jaxcomplex {

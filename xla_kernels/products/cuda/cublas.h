@@ -13,8 +13,8 @@
 
 #include "xla_kernels/products/blas_calls.h"
 #include "xla_kernels/products/cuda/copy.h"
-#include "xla_kernels/products/cuda/memory.h"
 #include "xla_kernels/runtime/cuda_errors.h"
+#include "xla_kernels/runtime/device_memory.h"
 
 namespace jaxcomplex {
 

@@ -2,6 +2,7 @@
 #include "xla_kernels/riccati/cuda/launch.h"
 #include "xla_kernels/riccati/custom_calls.h"
 #include "xla_kernels/runtime/cuda_errors.h"
+#include "xla_kernels/runtime/device_memory.h"
 #include "xla_kernels/runtime/overlap.h"
 
 namespace jaxcomplex {
@@ -18,16 +19,12 @@ const ffi::Ffi* bind_riccati(RiccatiFunction function) {
                      ffi::Result<ffi::AnyBuffer> rows) -> ffi::Error {
         auto call = read_riccati_call(function, z, *rows);
         if (call.has_error()) return call.error();
-        cudaError_t status = cudaSuccess;
+        DeviceMemory memory(stream, allocator);
         if (overlap(z, *rows)) {
-          void* copy = allocator.Allocate(z.size_bytes(), 16).value_or(nullptr);
-          if (!copy) {
-            return {ffi::ErrorCode::kResourceExhausted,
-                    "jaxcomplex: no memory to copy an operand that overlaps the result"};
-          }
-          status = cudaMemcpyAsync(copy, call->z, z.size_bytes(), cudaMemcpyDeviceToDevice, stream);
-          call->z = copy;
+          call->z = memory.set_aside(call->z, z.size_bytes());
+          if (!call->z) return no_memory_for_operand();
         }
+        cudaError_t status = memory.status();
         if (status == cudaSuccess) status = launch_riccati(*call, stream);
         if (status == cudaSuccess) return ffi::Error::Success();
         return ffi::Error::Internal("jaxcomplex: a Riccati-Bessel function failed on CUDA: " +

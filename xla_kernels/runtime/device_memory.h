@@ -1,4 +1,4 @@
-// CUDA's Memory for products/request.h.
+// Scratch memory on a CUDA device, and copies there. It is the Memory of products/request.h.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -26,11 +26,22 @@ class DeviceMemory {
   void clear(void* to, size_t bytes) {
     if (status_ == cudaSuccess) status_ = cudaMemsetAsync(to, 0, bytes, stream_);
   }
+  // A copy of an operand that overlaps a result, or null for want of memory.
+  const void* set_aside(const void* operand, size_t bytes) {
+    void* place = allocate(bytes);
+    if (place) copy(place, operand, bytes);
+    return place;
+  }
 
  private:
   cudaStream_t stream_;
   xla::ffi::ScratchAllocator& allocator_;
   cudaError_t status_ = cudaSuccess;
 };
+
+inline xla::ffi::Error no_memory_for_operand() {
+  return {xla::ffi::ErrorCode::kResourceExhausted,
+          "jaxcomplex: no memory to copy an operand that overlaps the result"};
+}
 
 }  // namespace jaxcomplex
