@@ -13,8 +13,12 @@ from pathlib import Path
 INEXACT = re.compile(r"\b[a-z0-9.]+\.(approx|ftz|full)\b[a-z0-9.]*|\b(add|sub|mul|mad)\.f(32|64)\b")
 
 
-def faults(ptx: str, log: str) -> list[str]:
-    found = [f"inexact instruction {name}" for name in {m[0] for m in INEXACT.finditer(ptx)}]
+def inexact_instructions(ptx: str) -> list[str]:
+    return [f"inexact instruction {name}" for name in {m[0] for m in INEXACT.finditer(ptx)}]
+
+
+def elementwise_faults(ptx: str, log: str) -> list[str]:
+    found = inexact_instructions(ptx)
     hot = dict(re.findall(r"\.entry (\w*hot_kernel\w+)(.*?)\n}\n", ptx, re.DOTALL))
     total = dict(re.findall(r"\.entry (\w*total_kernel\w+)(.*?)\n}\n", ptx, re.DOTALL))
     single = [name for name in hot if re.search(r"EfLi\dE", name)]  # <..., float, slopes>
@@ -36,7 +40,8 @@ def main() -> int:
     build = Path(sys.argv[1])
     ptx_files = sorted(build.glob("elementwise*.ptx"))
     log = Path(sys.argv[2]).read_text()
-    found = [fault for path in ptx_files for fault in faults(path.read_text(), log)]
+    found = [fault for path in ptx_files for fault in elementwise_faults(path.read_text(), log)]
+    found += inexact_instructions((build / "riccati.ptx").read_text())
     if not ptx_files:
         found.append(f"no PTX in {build}")
     print("\n".join(found) or "CUDA code: exact arithmetic only, and no spills on hot paths")

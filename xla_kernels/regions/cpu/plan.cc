@@ -41,7 +41,8 @@ class Planner {
   std::vector<Axes> follow_values() {
     const Geometry& g = plan_.geometry;
     const Axes columns = Axes{1} << g.column_axis;
-    const Axes within_tile = columns | Axes{g.tile_sizes[g.row_axis] > 1} << g.row_axis;
+    const Axes rows = g.tile_sizes[g.row_axis] > 1 ? Axes{1} << g.row_axis : 0;
+    const Axes within_tile = rows | columns;
     for (const Instruction& x : program_.instructions) {
       for (int i = 0; i < x.input_count; ++i)
         values_[x.inputs[i]].is_stored |= x.opcode == Opcode::kStore;
