@@ -64,6 +64,22 @@ def test_a_gradient_that_is_upgraded_afterwards_keeps_no_pairs_either():
     assert temporaries(jc.upgrade(with_gradient(field)), *ARGUMENTS) < PAIRS
 
 
+def test_a_special_function_is_saved_only_beside_a_tangent_of_its_size():
+    def loss(c, scale):
+        return jnp.sum(abs(jc.special.jv(2.3, c * scale) - 1) ** 2)
+
+    def saved(f, x):
+        return [a for a in jax.tree.leaves(jax.vjp(f, x)[1]) if a.shape == C.shape]
+
+    slope = jax.vmap(jax.grad(lambda z: jc.special.jv(2.3, z), holomorphic=True))(C * 2)
+    by_array = saved(lambda c: jc.upgrade(loss)(c, 2.0), C)
+    by_scalar = saved(lambda scale: jc.upgrade(loss)(C, scale), 2.0)
+    assert any(np.array_equal(a, slope) for a in by_array)
+    assert all(np.array_equal(a, C) for a in by_scalar)
+    for transform in (with_gradient, with_tangent, lambda f: with_tangent(of_gradient(f))):
+        assert_close(transform(jc.upgrade(loss))(C, X[0]), transform(loss)(C, X[0]))
+
+
 def test_results_that_share_a_region_stay_unmapped_and_known():
     @jc.upgrade
     def f(z, t):

@@ -65,8 +65,8 @@ class Op:
 
     Args:
         name: the op's row in xla_kernels/elementwise/op_table.h.
-        portable: operands -> (*values, *slopes) in `jax.lax`, for platforms without kernels. With
-            None, the op is an error there.
+        portable: operands -> (*values, *slopes) in `jax.lax`, for platforms without kernels. A
+            special function has None, and is an error there.
         rule: its derivatives; see rules.py.
         transpose: (cotangent, index, *operands) -> that operand's cotangent, or None where the op
             is not linear in it.
@@ -135,7 +135,7 @@ class Op:
 
         primitive = elementwise_primitive(f"jaxcomplex_{name}", result_types, self._jvp, several)
         register_lowerings(primitive, self.name, self.kernel, portable)
-        record_kernel(primitive.name, self.kernel)
+        record_kernel(primitive.name, self.kernel._replace(is_special=portable is None))
         return primitive
 
     def _without_unused_slopes(self, used: Sequence[bool], eqn: JaxprEqn) -> JaxprEqn:

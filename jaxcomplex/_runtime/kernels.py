@@ -16,6 +16,7 @@ class Kernel(NamedTuple):
     operands: str
     values: str
     slopes: int
+    is_special: bool = False  # such a function takes far longer than storing its results
 
 
 class _Signature(ctypes.Structure):

@@ -122,12 +122,22 @@ def is_call(operation: Operation) -> bool:
 _FEW_PAIRS, _FEW_TERMS, _FEW_POINTS = 16, 256, 2048
 
 
-def worth_saving(region: Region, sizes: Sequence[Any]) -> Callable[[Operation], bool]:
+def worth_saving(
+    region: Region, sizes: Sequence[Any], moving: Sequence[int]
+) -> Callable[[Operation], bool]:
     """The test of whether the forward pass saves an operation's results for the backward one."""
     if not region.has_sums:
         return _is_slow if count(sizes) <= _FEW_POINTS else is_call
     expands = all(map(region.is_summed, region.operands))
-    return _is_slow if count(sizes) <= (_FEW_PAIRS if expands else _FEW_TERMS) else _never
+    if count(sizes) <= (_FEW_PAIRS if expands else _FEW_TERMS):
+        return _is_slow
+    # A later vmap may make pairs of any box, so it is stored only if a tangent is as large anyway.
+    return _never if all(region.is_summed(region.operands[i]) for i in moving) else _is_special
+
+
+def _is_special(operation: Operation) -> bool:
+    kernel = kernel_of(operation.primitive.name)
+    return kernel is not None and kernel.is_special
 
 
 def _is_slow(operation: Operation) -> bool:
