@@ -80,8 +80,8 @@ def test_parameters_symmetry_tables_and_formulas_in_every_tier(back_end, dtype, 
 
 
 def test_python_reads_the_kinds_from_the_library():
-    assert kernel_named("polar") == ("jaxcomplex_polar", "rr", "c", 1)
-    assert kernel_named("whole_power") == ("jaxcomplex_whole_power", "ciii", "c", 1)
+    assert kernel_named("polar") == Kernel("jaxcomplex_polar", "rr", "c", 1)
+    assert kernel_named("whole_power") == Kernel("jaxcomplex_whole_power", "ciii", "c", 1)
 
 
 # sin's value and slope, read as two values that are each other's derivatives.

@@ -35,9 +35,9 @@ def call(family: object, name: str) -> str:
 def custom_calls() -> list[str]:
     alike = defaultdict(list)
     for op in ALL_OPS:
-        _, operands, values, slopes = op.definition.kernel
-        kinds = (", ".join(KINDS[kind] for kind in each) for each in (operands, values))
-        alike[" | ".join([*kinds, str(slopes)])].append(f"`{op}`")
+        kernel = op.definition.kernel
+        kinds = (", ".join(KINDS[k] for k in each) for each in (kernel.operands, kernel.values))
+        alike[" | ".join([*kinds, str(kernel.slopes)])].append(f"`{op}`")
     rows = [f"| {' '.join(names)} | {signature} |" for signature, names in alike.items()]
     return ["| `<op>` | Operands | Values | Slopes |", "|---|---|---|---|", *rows]
 
