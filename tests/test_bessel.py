@@ -133,8 +133,8 @@ def by_mpmath(name, order):
 
 @pytest.mark.parametrize("name", [*UNSCALED, *SPHERICAL, *SCALED[3:]])
 def test_three_derivatives(name):
-    orders = [0, 1, 5] if name in SPHERICAL else [0.25, -1.5, 7.75]
-    z, function = np.array([1e-3 + 2e-3j, -2 + 0.5j, 6 - 3j]), getattr(special, name)
+    orders = [0, 1, 5, 4, 2] if name in SPHERICAL else [0.25, -1.5, 7.75, 4.25, -0.75]
+    z, function = np.array([1e-3 + 2e-3j, -2 + 0.5j, 6 - 3j, 2.5, 9]), getattr(special, name)
     for count in (1, 2, 3):
         function = along(function, 1)
         with mp.workprec(80):

@@ -30,7 +30,8 @@ struct BesselCase {
   V function, whole, fraction;  // the last two add up to the order
   V n, mu;                      // and these to its magnitude
   Mask scaled, spherical, second, negative, modified, left, at_zero, valid;
-  Mask by_parts;  // a Hankel function whose real part, J, would be lost beside Y
+  Mask by_parts;   // a Hankel function whose real part, J, would be lost beside Y
+  Mask conjugate;  // the second at z > 0, taken as the first's conjugate, which needs no I
   Complex<V> w;
 
   JC_INLINE BesselCase(V given, Complex<V> z, V kind, V shift) {
@@ -48,7 +49,9 @@ struct BesselCase {
     at_zero = is_zero(z);
     z.re = select(at_zero, V(0x1p-1000), z.re);
     modified = function > kHankel, left = modified & (z.re < 0);
-    by_parts = (function == kHankel) & !scaled & (z.im == 0) & (z.re > 0) & (z.re < n + mu + 0.5);
+    const Mask hankel_on_axis = (function == kHankel) & (z.im == 0) & (z.re > 0);
+    conjugate = second & hankel_on_axis, second = second & !hankel_on_axis;
+    by_parts = hankel_on_axis & !scaled & (z.re < n + mu + 0.5);
     function = select(by_parts, V(kBesselJ), function);
     w = select(modified, Complex<V>{abs(z.re), negate_if(left, z.im)}, Complex<V>{z.im, -z.re});
   }
@@ -162,8 +165,7 @@ struct Bessel : Total<Mirrored> {
       const Results<V, 3> y =
           assembled(of_y, at, connect(of_y, at, exp, formula == kFar), i, k, with_slopes);
       const auto with_y = [&](int j) JC_INLINE_LAMBDA {
-        return Complex<V>{results[j].re,
-                          select(c.by_parts, negate_if(c.second, y[j].re), results[j].im)};
+        return Complex<V>{results[j].re, select(c.by_parts, y[j].re, results[j].im)};
       };
       results = {with_y(0), with_y(1), results[2]};
     }
@@ -172,7 +174,7 @@ struct Bessel : Total<Mirrored> {
     const MaskOf<V> real =
         (z.im == 0) & !(c.function == kHankel) & !c.by_parts & (c.spherical | entire | !(z.re < 0));
     const auto kept = [&](MaskOf<V> is_real, int j) JC_INLINE_LAMBDA {
-      return Complex<V>{results[j].re, select(is_real, V(0), results[j].im)};
+      return conj_if(c.conjugate, Complex<V>{results[j].re, select(is_real, V(0), results[j].im)});
     };
     // An infinite result needs a direction.
     const MaskOf<V> open = is_inf(c.w.re) & is_inf(c.w.im) & !c.scaled & !c.decaying();
