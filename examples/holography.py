@@ -6,7 +6,7 @@ plain jax.numpy, whose gradient would keep gigabytes of those pairs. Upgraded, i
 Run it with: python examples/holography.py [picture.png]   (it needs matplotlib)
 """
 
-import sys
+import argparse
 from collections.abc import Callable
 
 import jax
@@ -98,7 +98,10 @@ def draw(panels: dict[str, Array], path: str) -> None:
     figure.savefig(path, dpi=80)
 
 
-def main(path: str = "holography.png") -> None:
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("picture", nargs="?", default="holography.png", help="where to save it")
+    path = parser.parse_args().picture
     sources, microphones = grid(64, 0.5, 0), grid(128, 0.5, DISTANCE)
     truth = spiral(sources)
     measured = measure(truth, sources, microphones)
@@ -111,4 +114,4 @@ def main(path: str = "holography.png") -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()
