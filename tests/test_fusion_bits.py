@@ -135,6 +135,37 @@ def test_complex_arithmetic_has_xla_s_special_values(dtype):
     assert_allclose(quotient[is_number], expected[is_number], rtol=2 * np.finfo(dtype).eps)
 
 
+@each_dtype
+def test_a_quotient_of_numbers_in_proportion_is_exact(dtype, instruction_sets):
+    info, factors = np.finfo(dtype), np.array([[1], [-1], [1j], [-1j], [-8], [0.25j]], dtype)
+    sizes = 2.0 ** np.random.default_rng(0).integers(info.minexp + 12, info.maxexp - 6, 500)
+    w = np.array([0.3 + 0.7j, 1 - 1j, *np.asarray(normal(0, (500,))) * sizes], dtype)
+    z, w, expected = (x.ravel() for x in np.broadcast_arrays(factors * w, w, factors))
+    # XLA's zero, where it finds one, has the sign of the denominator's larger part.
+    zero = np.copysign(0, np.where(abs(w.real) < abs(w.imag), w.imag, w.real))
+    expected = lax.complex(*(np.where(x, x, zero) for x in (expected.real, expected.imag)))
+    is_easy = w == 1 - 1j
+    assert_same_bits(lax.div(z, w)[is_easy], expected[is_easy])
+    for _ in instruction_sets:
+        assert_same_bits(in_regions([lax.div], [[z, w]])[0], expected, w)
+
+
+@each_dtype
+def test_a_quotient_beside_a_cut_keeps_its_side(dtype):
+    steps = np.finfo(dtype).eps * np.array([-1, -0.5, 1, 2])
+    z = np.array([*(-1 - steps - 1j), *(-1 - 1j - 1j * steps)], dtype)
+    [quotient] = in_regions([lax.div], [[z, np.full_like(z, 1 + 1j)]])
+    assert_array_equal(quotient.imag, np.array([*steps, *-steps]) / 2)
+
+
+@each_dtype
+def test_quotients_on_the_axes_have_xla_s_zeros(dtype):
+    parts = [0.0, -0.0, 3, -3]
+    numbers = [complex(x, y) for x, y in itertools.product(parts, repeat=2)]
+    z, w = np.array(list(itertools.product(numbers, filter(None, numbers))), dtype).T
+    assert_as_jax([lax.div], [z, w])
+
+
 SHAPES = [(1 << 20,), (3, 300_001), (300_001, 3), (700, 900), (40, 50, 301)]
 
 

@@ -138,15 +138,31 @@ JC_INLINE Complex<V> complex_product(V a, V b, V c, V d) {
   return {fma(a, c, -(b * d)), fma(a, d, b * c)};
 }
 
+// Whether x + iy is `factor` times u + iv, with a y that is finite and not zero.
+template <class V>
+JC_INLINE typename V::Mask is_multiple(V x, V y, V factor, V u, V v) {
+  return (factor * u == x) & (factor * v == y) & !(y + y == y);
+}
+
 // Smith's method: divide through by the larger part of the denominator.
 template <class V>
 JC_INLINE Complex<V> complex_quotient(V a, V b, V c, V d) {
+  // Both numbers are multiplied by -i where that makes the denominator's real part the larger.
   const auto turned = abs(c) < abs(d);
-  const V large = select(turned, d, c), small = select(turned, c, d);
+  const V large = select(turned, d, c), small = select(turned, -c, d);
+  const V x = select(turned, b, a), y = select(turned, -a, b);
   const V ratio = divided(small, large), denominator = fma(ratio, small, large);
-  const V re = fma(ratio, select(turned, a, b), select(turned, b, a));
-  const V im = fma(ratio, select(turned, b, -a), select(turned, -a, b));
-  return {divided(re, denominator), divided(im, denominator)};
+  V re = divided(fma(ratio, y, x), denominator), im = divided(fnma(ratio, x, y), denominator);
+
+  // A quotient on an axis, such as -z / z, may be on a cut, and the rounding error of `ratio` would
+  // move it off. Its zero gets the sign that XLA gives where the terms cancel.
+  if (any((re * small == y) | (im * small == -x))) {
+    const auto is_real = is_multiple(x, y, re, large, small);
+    const auto is_imaginary = is_multiple(y, -x, im, large, small);
+    const V zero = times_sign(V(0), large);
+    re = select(is_imaginary, zero, re), im = select(is_real, zero, im);
+  }
+  return {re, im};
 }
 
 // Where Smith's method gives two NaNs, a zero or an infinity may still have a quotient.
