@@ -122,6 +122,17 @@ def test_integer_arithmetic_is_xla_s(dtype):
     assert_as_jax(functions, operands)
 
 
+@pytest.mark.parametrize("dtype", [np.int32, np.int64, np.float32, np.float64])
+def test_division_of_a_broadcast_scalar_reaches_every_element(dtype):
+    def f(z, scalar):
+        x = jnp.broadcast_to(scalar, z.shape)
+        return jnp.where((lax.rem(x + 2, x - 93) == 4) & (lax.div(x + 5, x - 85) == 7), -z, z)
+
+    z = np.ones(100, f"c{2 * np.dtype(dtype).itemsize}")
+    assert calls(jc.upgrade(f), z, dtype(100)) == ONE_CALL
+    assert_array_equal(jax.jit(jc.upgrade(f))(z, dtype(100)), -z)
+
+
 @each_dtype
 def test_complex_arithmetic_has_xla_s_special_values(dtype):
     parts = [0, -0.0, 1, -2, np.inf, np.nan]

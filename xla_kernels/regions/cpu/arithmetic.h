@@ -62,10 +62,12 @@ template <class U, class Function>
 JC_OUTLINE void each_pair(const Step& step, const Frame& frame, Function function) {
   const Slot a = step.inputs[0], b = step.inputs[1], result = step.outputs[0];
   using T = std::conditional_t<sizeof(U) == 4, float, double>;
-  for (int i = 0; i < frame.length<T>(result); ++i) {
-    put(frame.at<U>(result), i,
-        function(get<U>(frame.at<U>(a), i * a.varies), get<U>(frame.at<U>(b), i * b.varies)));
-  }
+  // The result may replace an input, so even one that does not vary is read element by element.
+  const auto read = [&](Slot x, int i) {
+    return get<U>(frame.at<U>(x), x.varies ? i : i % kChunk<T>);
+  };
+  for (int i = 0; i < frame.length<T>(result); ++i)
+    put(frame.at<U>(result), i, function(read(a, i), read(b, i)));
 }
 
 template <class Integer>
