@@ -55,6 +55,13 @@ struct Run {
   }
 };
 
+// A sum starts from +0, so it is never -0. Negating must keep that, since a zero's sign picks the
+// side of a cut.
+template <class T>
+JC_INLINE T negated_sum(T x) {
+  return T{0} - x;
+}
+
 // to (+)= alpha from, entry by entry. The two may be the same matrices.
 template <class T>
 struct Copy {
@@ -72,7 +79,7 @@ struct Copy {
   JC_INLINE void apply(int64_t row, int64_t column, int64_t item) const {
     const T* source = from.at(row, column, item);
     T re = source[0];
-    T im = from.real ? 0 : from.conj ? -source[1] : source[1];
+    T im = from.real ? 0 : from.conj ? negated_sum(source[1]) : source[1];
     if (alpha) {
       const T scaled = alpha[0] * re - alpha[1] * im;
       im = alpha[0] * im + alpha[1] * re;
@@ -94,9 +101,9 @@ struct Mirror {
     if (row < column) return;
     T* lower = matrices.at(row, column, item);
     T* upper = matrices.at(column, row, item);
-    const T im = row == column ? 0 : matrices.conj ? -lower[1] : lower[1];
+    const T im = row == column ? 0 : matrices.conj ? negated_sum(lower[1]) : lower[1];
     upper[0] = lower[0];
-    upper[1] = -im;
+    upper[1] = negated_sum(im);
     lower[1] = im;
   }
 };

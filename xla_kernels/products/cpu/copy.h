@@ -32,7 +32,7 @@ JC_INLINE void copy_column(Matrices<T> from, int64_t length, Matrices<T> to) {
   } else if (!from.conj) {
     copy([](const T* z) { return z[1]; });
   } else {
-    copy([](const T* z) { return -z[1]; });
+    copy([](const T* z) { return negated_sum(z[1]); });
   }
 }
 
