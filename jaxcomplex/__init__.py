@@ -5,6 +5,7 @@ The sign of a zero picks the side of a branch cut. On real input each op is `jax
 
 import typing as _typing
 
+from jaxcomplex import _interop as _interop
 from jaxcomplex import special as special
 from jaxcomplex import testing as testing
 from jaxcomplex._autodiff.grad import grad as grad

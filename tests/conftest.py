@@ -24,6 +24,18 @@ def pytest_addoption(parser):
         default=1,
         help="of a test with over 12 cases, run this share; which ones depends on JAX's version",
     )
+    parser.addoption(
+        "--programs",
+        default="0:24",
+        help="the seeds of the random programs, as first:last; the last is left out",
+    )
+
+
+def pytest_generate_tests(metafunc):
+    if "seeds" in metafunc.fixturenames:
+        seeds = range(*map(int, metafunc.config.option.programs.split(":")))
+        batches = [seeds[i : i + 12] for i in range(0, len(seeds), 12)]
+        metafunc.parametrize("seeds", batches, ids=lambda x: f"{x.start}:{x.stop}")
 
 
 def pytest_collection_modifyitems(config, items):

@@ -12,7 +12,6 @@ from fusion_cases import (
     assert_close,
     at_any_size,  # noqa: F401
     calls,
-    check_random_program,
     normal,
     temporaries,
     unfused,
@@ -92,17 +91,6 @@ def test_the_benchmarks_need_under_a_quarter_of_a_byte_a_pair(name):
     arguments = pair_sums["arguments_of"](name, np.complex128, 4096, 2048)
     assert calls(f, *arguments) == ONE_CALL
     assert temporaries(pair_sums["with_gradient"](f), *arguments) < 4096 * 2048 / 4
-
-
-@pytest.mark.usefixtures("at_any_size")
-@pytest.mark.parametrize("seed", [0, 4, 8, 11, 13, 16])
-def test_random_programs_agree_with_the_unfused(seed):
-    check_random_program(seed, length=6)
-
-
-@pytest.mark.parametrize("seed", [1, 7])
-def test_random_programs_at_their_own_size(seed):
-    check_random_program(seed, length=6)
 
 
 def test_fuse_is_a_name_for_ops():

@@ -11,21 +11,9 @@ from jax.extend.mlir import ir
 from jax.interpreters import mlir
 
 from jaxcomplex._elementwise.custom_call import custom_call
-from jaxcomplex._runtime.compat import keeping_precision
 from jaxcomplex._runtime.kernels import Kernel
-from jaxcomplex._runtime.plain import plain_jax
+from jaxcomplex._runtime.plain import PLAIN_FORMS, register_plain_form, without_plain_form
 from jaxcomplex._runtime.targets import PLATFORMS
-
-
-def lower_with(function: Callable[..., Any], multiple_results: bool) -> Callable[..., Any]:
-    """A lowering to the JAX code in `function`."""
-    lowering = mlir.lower_fun(function, multiple_results)
-
-    def lowered(ctx: mlir.LoweringRuleContext, *operands: ir.Value, **params: Any) -> Any:
-        with plain_jax():
-            return keeping_precision(lambda _: lowering(ctx, *operands, **params))(ctx.avals_in)
-
-    return lowered
 
 
 def no_kernel(op: str, ctx: mlir.LoweringRuleContext) -> NoReturn:
@@ -42,18 +30,21 @@ def register_lowerings(
     for platform in PLATFORMS:
         mlir.register_lowering(primitive, functools.partial(custom_call, kernel), platform=platform)
 
-    def without_kernels(
-        ctx: mlir.LoweringRuleContext, *operands: ir.Value, slopes: Sequence[int] = ()
-    ) -> Any:
-        if portable is None:
-            no_kernel(op, ctx)
+    if portable is None:
+        PLAIN_FORMS[primitive] = without_plain_form(op)
+        mlir.register_lowering(primitive, lambda ctx, *_, **__: no_kernel(op, ctx))
+        return
+
+    def plain_form(*operands: Any, slopes: Sequence[int] = ()) -> Any:
+        results, count = portable(*jnp.broadcast_arrays(*operands)), len(kernel.values)
+        wanted = [*results[:count], *(results[count + i] for i in slopes)]
+        return wanted if primitive.multiple_results else wanted[0]
+
+    in_plain_jax = register_plain_form(primitive, plain_form)
+
+    def without_kernels(ctx: mlir.LoweringRuleContext, *operands: ir.Value, **params: Any) -> Any:
         _warn_once()
-
-        def wanted(*xs: Any) -> list[Any]:
-            results, count = portable(*jnp.broadcast_arrays(*xs)), len(kernel.values)
-            return [*results[:count], *(results[count + i] for i in slopes)]
-
-        return lower_with(wanted, True)(ctx, *operands)
+        return in_plain_jax(ctx, *operands, **params)
 
     mlir.register_lowering(primitive, without_kernels)
 

@@ -28,7 +28,7 @@ from jaxcomplex._elementwise.primitive import (
     register_transpose,
 )
 from jaxcomplex._inputs import checked
-from jaxcomplex._runtime.compat import keeping_precision, register_pruning
+from jaxcomplex._runtime.compat import register_pruning
 from jaxcomplex._runtime.kernels import COMPLEX, REAL, Kernel, kernel_named, record_kernel
 
 
@@ -72,6 +72,8 @@ class Op:
             is not linear in it.
         linear_in_first: whether the op is proportional to its first operand. Its first slope then
             depends on the others alone, and is computed at their size.
+        for_series: (order, *operands) -> (*values, *slopes), right in their Taylor series up to
+            that order, if the series that follows from `rule` would take too long to trace.
         kernel: the custom call, if it is not that of the row.
     """
 
@@ -83,10 +85,11 @@ class Op:
         *,
         transpose: Callable[..., Array | None] = lambda *_: None,
         linear_in_first: bool = False,
+        for_series: Callable[..., Sequence[Array]] | None = None,
         kernel: Kernel | None = None,
     ) -> None:
         self.name, self.kernel, self._rule = name, kernel or kernel_named(name), rule
-        self._linear_in_first = linear_in_first
+        self._linear_in_first, self.for_series = linear_in_first, for_series
         self._values = self._define(name, portable, len(self.kernel.values) > 1)
         self._with_slopes = self._values
         if self.kernel.slopes:
@@ -95,26 +98,16 @@ class Op:
         if len(self.kernel.values) == 1:
             register_transpose(self._values, transpose)
 
-        def bind(*operands: Array) -> Any:
-            return self._values.bind(*operands)
-
-        bind.__name__ = self._values.name
-        self._bind = jax.custom_jvp(bind)
-        # Before JAX 0.12, scan drops custom_jvp and differentiates the bare primitive.
-        self._bind.defjvp(keeping_precision(self._jvp), symbolic_zeros=True)
-
     def __call__(self, *operands: Array) -> Any:
         """The value, or a list of several. The operands have their kinds, in one precision."""
-        return self._bind(*aligned(self.name, *operands))
+        return self._values.bind(*aligned(self.name, *operands))
 
     def at(self, *operands: Array, slopes: Collection[int] | None = None) -> Evaluation:
         """The values, and the slopes with these numbers, or else all."""
         every = range(self.kernel.slopes)
         wanted = tuple(i for i in every if slopes is None or i in slopes)
         operands = tuple(aligned(self.name, *operands))
-        bound = (
-            self._with_slopes.bind(*operands, slopes=wanted) if wanted else self._bind(*operands)
-        )
+        bound = self._with_slopes.bind(*operands, slopes=wanted) if wanted else self(*operands)
         results, count = jax.tree.leaves(bound), len(self.kernel.values)
         found = dict(zip(wanted, results[count:], strict=True))
         return Evaluation(operands, results[:count], list(map(found.get, every)))
@@ -126,6 +119,16 @@ class Op:
             return self(*as_complex(*operands))
         return on_real(*operands) if on_real else jnp.real(self(*as_complex(*operands)))
 
+    def changes(self, at: Evaluation, tangents: Sequence[Array]) -> list[Array]:
+        """The tangents of all the values and slopes in `at`. Those of parameters are ignored."""
+        kinds = self.kernel.operands
+        moving = [x for x, kind in zip(tangents, kinds, strict=True) if not self.is_parameter(kind)]
+        changes = [*self._rule.of_values(at, *moving), *self._rule.of_slopes(at, *moving)]
+        return list(map(_expanded, changes, [*at.values, *at.slopes]))
+
+    def is_parameter(self, kind: str) -> bool:
+        return kind != COMPLEX and COMPLEX in self.kernel.operands
+
     def _define(self, name: str, portable: Callable[..., Any] | None, several: bool) -> Primitive:
         def result_types(common: Any, slopes: Sequence[int] = ()) -> Any:
             real = np.finfo(common.dtype).dtype
@@ -136,6 +139,7 @@ class Op:
         primitive = elementwise_primitive(f"jaxcomplex_{name}", result_types, self._jvp, several)
         register_lowerings(primitive, self.name, self.kernel, portable)
         record_kernel(primitive.name, self.kernel._replace(is_special=portable is None))
+        OP_OF[primitive] = self
         return primitive
 
     def _without_unused_slopes(self, used: Sequence[bool], eqn: JaxprEqn) -> JaxprEqn:
@@ -157,10 +161,7 @@ class Op:
         at = self._at_for_rule(aligned(self.name, *operands), slopes, read)
         changes = self._rule.of_values(at, *tangents)
         if not slopes:
-            filled = [
-                jnp.zeros_like(value) if change is None else _expanded(change, value)
-                for value, change in zip(at.values, changes, strict=True)
-            ]
+            filled = list(map(_expanded, changes, at.values))
             return _alone_or_listed(at.values), _alone_or_listed(filled)
         of_slopes = self._rule.of_slopes(at, *tangents)
         results = [*at.values, *(at.slopes[i] for i in slopes)]
@@ -186,21 +187,23 @@ class Op:
         return self.at(*operands, slopes={*returned, *read})
 
     def _without_parameters(self, tangents: list[Tangent]) -> list[Tangent]:
-        kinds = self.kernel.operands
-        if COMPLEX not in kinds:
-            return tangents
-        pairs = list(zip(kinds, tangents, strict=True))
+        pairs = list(zip(self.kernel.operands, tangents, strict=True))
         for index, (kind, tangent) in enumerate(pairs):
-            if kind != COMPLEX and tangent is not None:
+            if self.is_parameter(kind) and tangent is not None:
                 raise TypeError(
                     f"jaxcomplex.{self.name} has no derivative by operand {index}, which is a "
                     "parameter, such as an order. Pass it through jax.lax.stop_gradient, or leave "
                     "it out of argnums."
                 )
-        return [tangent for kind, tangent in pairs if kind == COMPLEX]
+        return [tangent for kind, tangent in pairs if not self.is_parameter(kind)]
 
 
-def _expanded(change: Array, result: Array) -> Array:
+OP_OF: dict[Primitive, Op] = {}  # for both primitives of each op
+
+
+def _expanded(change: Tangent, result: Array) -> Array:
+    if change is None:
+        return jnp.zeros_like(result)
     return change if change.shape == result.shape else jnp.broadcast_arrays(change, result)[0]
 
 

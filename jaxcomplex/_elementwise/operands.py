@@ -11,7 +11,7 @@ import numpy as np
 from jax import lax
 
 from jaxcomplex._inputs import checked
-from jaxcomplex._runtime.compat import vary_alike
+from jaxcomplex._runtime.compat import INLINE, vary_alike
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _NUMPY_TYPES = (np.ndarray, np.generic)
@@ -27,7 +27,7 @@ class _Jitted:
     __slots__ = ("__dict__", "__weakref__", "_compiled")
 
     def __init__(self, function: Callable[..., Any], **options: Any) -> None:
-        self._compiled = jax.jit(function, inline=True, **options)
+        self._compiled = jax.jit(function, inline=INLINE, **options)
         functools.update_wrapper(self, function)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:

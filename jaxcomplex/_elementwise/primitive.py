@@ -7,22 +7,18 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 from jax import Array, lax
-from jax.custom_derivatives import SymbolicZero
 from jax.extend.core import Primitive
 from jax.interpreters import ad, xla
 
 from jaxcomplex._elementwise.operands import aligned
-from jaxcomplex._runtime.compat import keeping_precision, register_batching
+from jaxcomplex._runtime.compat import in_own_settings, register_batching
 
 # None stands for a tangent that is known to be zero. Multiplying by it would turn inf into NaN.
 Tangent = Array | None
 
 
 def known(tangent: Any) -> Tangent:
-    if (
-        isinstance(tangent, SymbolicZero | ad.Zero)
-        or jax.typeof(tangent).dtype == jax.dtypes.float0
-    ):
+    if isinstance(tangent, ad.Zero) or jax.typeof(tangent).dtype == jax.dtypes.float0:
         return None
     return tangent
 
@@ -33,10 +29,10 @@ def elementwise_primitive(
     """`result_types` gets the type that the operands have in common, and the parameters."""
     primitive = Primitive(name)
     primitive.multiple_results = multiple_results
-    primitive.def_impl(keeping_precision(functools.partial(xla.apply_primitive, primitive)))
+    primitive.def_impl(in_own_settings(functools.partial(xla.apply_primitive, primitive)))
     primitive.def_abstract_eval(lambda *types, **params: result_types(_merged(types), **params))
     register_batching(primitive, functools.partial(_batched, primitive))
-    ad.primitive_jvps[primitive] = keeping_precision(jvp)
+    ad.primitive_jvps[primitive] = in_own_settings(jvp)
     return primitive
 
 
@@ -85,13 +81,13 @@ def register_transpose(primitive: Primitive, cotangent: Callable[..., Array | No
             shares[index] = _summed_to(x.aval, share)
         return shares
 
-    ad.primitive_transposes[primitive] = keeping_precision(transpose)
+    ad.primitive_transposes[primitive] = in_own_settings(transpose)
 
 
 def _summed_to(aval: Any, share: Array) -> Array:
     """The cotangent of an operand of this type, from its share in each element of the result."""
     if not aval.shape:
-        return share.sum()
+        return lax.reduce_sum(share, range(share.ndim))  # which keeps a weak type
     repeated = tuple(axis for axis, n in enumerate(aval.shape) if n != share.shape[axis])
     share = share.sum(repeated, keepdims=True) if repeated else share
     if jax.typeof(share).sharding.spec == aval.sharding.spec:

@@ -15,9 +15,8 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 from jax import Array
-from jax.interpreters import ad, mlir
+from jax.interpreters import ad
 
-from jaxcomplex._elementwise.lowering import lower_with
 from jaxcomplex._elementwise.op import Evaluation
 from jaxcomplex._elementwise.operands import aligned
 from jaxcomplex._elementwise.primitive import (
@@ -28,6 +27,8 @@ from jaxcomplex._elementwise.primitive import (
 )
 from jaxcomplex._elementwise.rules import complex_tangent, total
 from jaxcomplex._elementwise.wide import Factors, chained, is_faint, is_finite, size, wide_product
+from jaxcomplex._runtime.float_checks import show_nans
+from jaxcomplex._runtime.plain import register_plain_form
 
 Formula = Callable[..., Factors]
 
@@ -94,7 +95,9 @@ class WideRule:
         slopes = tuple(i in self._read_for(by[:1]) for i in range(len(at.slopes)))
         arrays = [*at.operands, *at.values, *itertools.compress(at.slopes, slopes), *tangents]
         operands = aligned(derivative_p.name, *arrays)
-        return derivative_p.bind(*operands, rule=self, by=by, slopes=slopes)
+        product = derivative_p.bind(*operands, rule=self, by=by, slopes=slopes)
+        show_nans(product)
+        return product
 
     def product(self, at: Evaluation, by: tuple[int, ...], *tangents: Array) -> Array:
         if len(by) == 1:
@@ -161,6 +164,15 @@ def derivative_product(
     return jnp.broadcast_arrays(rule.product(at, by, *tangents), *arrays)[0]
 
 
+def unguarded_product(
+    *arrays: Array, rule: WideRule, by: tuple[int, ...], slopes: tuple[bool, ...]
+) -> Array:
+    """The same product with no care for the range, in ops that every transformation knows."""
+    at, tangents = _split(arrays, by, slopes)
+    factors = [at.slopes[by[0]]] if len(by) == 1 else rule.second[_sorted(*by)](*at.flat())
+    return jnp.broadcast_arrays(chained([*tangents, *factors]), *arrays)[0]
+
+
 def _jvp(primals: Sequence[Array], given: Sequence[Any], **params: Any) -> tuple[Array, Any]:
     rule, by, changes = params["rule"], params["by"], list(map(known, given))
     result = derivative_p.bind(*primals, **params)
@@ -200,4 +212,4 @@ derivative_p = elementwise_primitive(
     "jaxcomplex_derivative", lambda common, **_: common, _jvp, False
 )
 register_transpose(derivative_p, _cotangent)
-mlir.register_lowering(derivative_p, lower_with(derivative_product, False))
+register_plain_form(derivative_p, derivative_product)

@@ -5,12 +5,11 @@ from typing import Any
 
 import jax.numpy as jnp
 from jax import Array
-from jax.interpreters import mlir
 
-from jaxcomplex._elementwise.lowering import lower_with
 from jaxcomplex._elementwise.operands import aligned
 from jaxcomplex._elementwise.primitive import elementwise_primitive, known, register_transpose
 from jaxcomplex._elementwise.rules import total
+from jaxcomplex._runtime.plain import register_plain_form
 
 
 def zero_product(a: Array, b: Array) -> Array:
@@ -25,6 +24,4 @@ def _jvp(operands: Sequence[Array], tangents: Sequence[Any]) -> tuple[Array, Any
 
 _product_p = elementwise_primitive("jaxcomplex_zero_product", lambda common: common, _jvp, False)
 register_transpose(_product_p, lambda ct, index, *operands: zero_product(operands[1 - index], ct))
-mlir.register_lowering(
-    _product_p, lower_with(lambda a, b: jnp.where((a == 0) | (b == 0), 0, a * b), False)
-)
+register_plain_form(_product_p, lambda a, b: jnp.where((a == 0) | (b == 0), 0, a * b))

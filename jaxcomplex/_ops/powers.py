@@ -60,6 +60,23 @@ def _log_or_zero(z: Array) -> Array:
     return LOG(jnp.where(z == 0, 1, z))
 
 
+def _binomial_series(order: int, z: Array, w: Array) -> Array:
+    """z^w as a polynomial in the change of z, times the factor that the change of w brings."""
+    at_z, at_w = lax.stop_gradient(z), lax.stop_gradient(w)
+    binomials = [jnp.ones_like(at_w)]
+    for n in range(order):
+        binomials.append(binomials[n] * (at_w - n) / (n + 1))
+    total = jnp.zeros_like(z)
+    for n, binomial in reversed(list(enumerate(binomials))):
+        total = total * (z - at_z) + jnp.where(binomial == 0, 0, binomial * POWER(at_z, at_w - n))
+    return total * lax.exp((w - at_w) * _log_or_zero(z))
+
+
+def _power_for_series(order: int, z: Array, w: Array) -> tuple[Array, Array, Array]:
+    f = _binomial_series(order, z, w)
+    return f, w * _binomial_series(order, z, w - 1), f * _log_or_zero(z)
+
+
 POWER = Op(
     "power",
     _portable_power,
@@ -71,6 +88,7 @@ POWER = Op(
         },
         first={0: lambda z, w, f, *_: _by_base(z, w, f)},
     ),
+    for_series=_power_for_series,  # the rule calls this op again, several times for each order
 )
 
 

@@ -29,7 +29,7 @@ _SINC_TERMS = np.array(
 def _derivative(z: Array, terms: np.ndarray, order: int, away: Callable[[Array], Array]) -> Array:
     """A derivative from the Taylor series where |z| < 1, since the formula `away` cancels there."""
     # Each branch gets a harmless input where it is not taken, or its NaNs would reach gradients.
-    near = jnp.abs(z) < 1
+    near = jnp.abs(lax.stop_gradient(z)) < 1  # `jet` cannot take a complex number's modulus
     small = jnp.where(near, z, 0)
     series = jnp.zeros_like(z)
     for term in np.polyder(terms[::-1], order):

@@ -12,11 +12,14 @@ from jax.interpreters import ad
 from jaxcomplex._products.factor import Factor, Flags
 from jaxcomplex._products.primitives import gram_p, matmul_add_p, matmul_p
 from jaxcomplex._products.sharding import product
-from jaxcomplex._runtime.compat import keeping_precision
+from jaxcomplex._runtime.compat import in_own_settings
+from jaxcomplex._runtime.float_checks import show_nans
 
 
 def _times(a: Any, b: Any, *, a_flags: Flags, b_flags: Flags, **options: Any) -> jax.Array:
-    return product(Factor(a, *a_flags), Factor(b, *b_flags), **options)
+    result = product(Factor(a, *a_flags), Factor(b, *b_flags), **options)
+    show_nans(result)
+    return result
 
 
 def _factor_cotangent(
@@ -44,6 +47,7 @@ def _factor_cotangent(
     summed = tuple(axis for axis in range(ct.ndim - 2) if aval.shape[axis] == 1 != ct.shape[axis])
     real = aval.dtype.kind != "c"
     cotangent = product(left, right, summed=summed, real=real, dot_off_cpu=dot_off_cpu)
+    show_nans(cotangent)
     return [cotangent, None] if ad.is_undefined_primal(a) else [None, cotangent]
 
 
@@ -72,7 +76,7 @@ def _gram_jvp(tangent: jax.Array, a: jax.Array, *, a_flags: Flags, **options: An
 
 def _define_jvp(primitive: Primitive, *by_operand: Callable[..., jax.Array]) -> None:
     ad.defjvp(primitive, *by_operand)
-    ad.primitive_jvps[primitive] = keeping_precision(ad.primitive_jvps[primitive])
+    ad.primitive_jvps[primitive] = in_own_settings(ad.primitive_jvps[primitive])
 
 
 _define_jvp(
@@ -88,5 +92,5 @@ _define_jvp(
     lambda tangent, a, b, c, alpha, **flags: tangent * _times(a, b, **flags),
 )
 _define_jvp(gram_p, _gram_jvp)
-ad.primitive_transposes[matmul_p] = keeping_precision(_matmul_transpose)
-ad.primitive_transposes[matmul_add_p] = keeping_precision(_matmul_add_transpose)
+ad.primitive_transposes[matmul_p] = in_own_settings(_matmul_transpose)
+ad.primitive_transposes[matmul_add_p] = in_own_settings(_matmul_add_transpose)

@@ -7,12 +7,12 @@ import jax
 from jax.extend.core import Primitive
 from jax.interpreters import mlir
 
-from jaxcomplex._elementwise.lowering import lower_with
 from jaxcomplex._products.factor import Factor, Flags
 from jaxcomplex._products.in_xla import xla_gram, xla_product
 from jaxcomplex._products.primitives import gram_p, matmul_add_p, matmul_p
 from jaxcomplex._runtime import blas
 from jaxcomplex._runtime.compat import is_partitioned
+from jaxcomplex._runtime.plain import register_plain_form
 
 
 def _sums_nothing(a: Any, *, a_flags: Flags, summed: tuple[int, ...], **_: Any) -> bool:
@@ -21,7 +21,7 @@ def _sums_nothing(a: Any, *, a_flags: Flags, summed: tuple[int, ...], **_: Any) 
 
 
 def _register(primitive: Primitive, in_xla: Callable[..., jax.Array], **call: Any) -> None:
-    as_dot = lower_with(in_xla, multiple_results=False)
+    as_dot = register_plain_form(primitive, in_xla)
     custom_call = jax.ffi.ffi_lowering(primitive.name, **call)
 
     def as_custom_call(ctx: Any, *operands: Any, **params: Any) -> Any:
@@ -43,7 +43,6 @@ def _register(primitive: Primitive, in_xla: Callable[..., jax.Array], **call: An
         use_cublas = params.get("dot_off_cpu") is None and blas.has_cublas()
         return (as_custom_call if use_cublas else as_dot)(ctx, *operands, **params)
 
-    mlir.register_lowering(primitive, as_dot)
     mlir.register_lowering(primitive, on_cpu, platform="cpu")
     mlir.register_lowering(primitive, on_cuda, platform="cuda")
 

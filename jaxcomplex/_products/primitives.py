@@ -14,10 +14,12 @@ from functools import partial
 from typing import Any
 
 import jax.numpy as jnp
+from jax import lax
 from jax.extend.core import Primitive
 from jax.interpreters import xla
 
 from jaxcomplex._products.factor import Factor, Flags, product_shape
+from jaxcomplex._runtime.saving import Originals, dot_parameters, register_saving
 
 
 def _primitive(name: str, result_type: Callable[..., Any]) -> Primitive:
@@ -47,6 +49,15 @@ def _gram_type(a: Any, *, a_flags: Flags, **_: Any) -> Any:
     return a.update(shape=(*batch, columns, columns))
 
 
+def _as_dot(eqn: Any) -> Originals:
+    a, b, *_ = (x.aval for x in [*eqn.invars] * 2)  # a Gram matrix has one operand
+    batch = tuple(axis for axis in range(a.ndim - 2) if a.shape[axis] == b.shape[axis])
+    summed = (a.ndim - 1,), (b.ndim - 2,)
+    return {0: (lax.dot_general_p, dot_parameters(summed, (batch, batch)))}
+
+
 matmul_p = _primitive("jaxcomplex_matmul", _matmul_type)
 matmul_add_p = _primitive("jaxcomplex_matmul_add", _matmul_add_type)
 gram_p = _primitive("jaxcomplex_gram", _gram_type)
+for _product in (matmul_p, matmul_add_p, gram_p):
+    register_saving(_product, _as_dot)

@@ -3,14 +3,18 @@
 import contextlib
 import functools
 import math
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any
 
 import jax
 import jax.experimental
+import jax.extend.core
 from jax import lax
 from jax.extend.core import Jaxpr, JaxprEqn, Primitive
 from jax.interpreters import batching, partial_eval
+
+# For `jit(inline=)`: leave no call in the caller's jaxpr. In JAX 0.12, True keeps it there.
+INLINE: Any = jax.Inline.JAX_EARLY if hasattr(jax, "Inline") else True
 
 
 def varying_axes(aval: Any) -> frozenset[Hashable]:
@@ -67,24 +71,33 @@ def any_64_bit(values: Sequence[Any]) -> bool:
 
 def precision_for(dtypes: Iterable[Any]) -> Any:
     """A context in which 64-bit types are on if any of these is one."""
-    is_wide = any_64_bit([jax.ShapeDtypeStruct((), dtype) for dtype in set(dtypes)])
-    return enable_x64(True) if is_wide else contextlib.nullcontext()
+    return precision_of([jax.ShapeDtypeStruct((), dtype) for dtype in set(dtypes)])
 
 
-def keeping_precision(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Runs `function` with 64-bit types on if it is passed any.
+def precision_of(values: Sequence[Any]) -> Any:
+    """The same, for arrays, variables or their types."""
+    return enable_x64(True) if any_64_bit(values) else contextlib.nullcontext()
 
-    Rules and lowerings run after a scoped `enable_x64` has ended, and would narrow its arrays.
+
+@contextlib.contextmanager
+def promoting_freely() -> Iterator[None]:
+    """Strict promotion is a rule for the user's code. Ours mixes dtypes and ranks on purpose."""
+    with jax.numpy_dtype_promotion("standard"), jax.numpy_rank_promotion("allow"):
+        yield
+
+
+def in_own_settings(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Runs a rule or a lowering with free promotion, and with 64-bit types on if it is passed any.
+
+    Such a function runs after a scoped `enable_x64` has ended, and would narrow its arrays.
     """
 
     @functools.wraps(function)
-    def kept(*args: Any, **params: Any) -> Any:
-        if not any_64_bit(jax.tree.leaves(args)):
-            return function(*args, **params)
-        with enable_x64(True):
+    def wrapped(*args: Any, **params: Any) -> Any:
+        with promoting_freely(), precision_of(jax.tree.leaves(args)):
             return function(*args, **params)
 
-    return kept
+    return wrapped
 
 
 def register_batching(primitive: Primitive, rule: Callable[..., Any]) -> None:
@@ -92,7 +105,7 @@ def register_batching(primitive: Primitive, rule: Callable[..., Any]) -> None:
 
     def batched(_: Any, operands: Sequence[Any], axes: Sequence[int | None], **params: Any) -> Any:
         if any(axis is not None for axis in axes):
-            return keeping_precision(rule)(operands, axes, **params)
+            return in_own_settings(rule)(operands, axes, **params)
         results = primitive.bind(*operands, **params)
         return results, [None] * len(results) if primitive.multiple_results else None
 
@@ -132,6 +145,29 @@ def opened(program: Any) -> Jaxpr:
 def constants(program: Any) -> Sequence[Any]:
     """The values of a program's `constvars`."""
     return getattr(program, "consts", ())
+
+
+def is_staged() -> bool:
+    """Whether an op that is bound now goes into a program, as under `jit`, or runs at once."""
+    home: Any = jax.extend.core if hasattr(jax.extend.core, "find_top_trace") else jax.core
+    trace = home.find_top_trace(())
+    while trace is not None and type(trace).__name__ != "DynamicJaxprTrace":
+        trace = getattr(trace, "parent_trace", None)
+    return trace is not None
+
+
+def maker_of(array: Any) -> tuple[Any, int] | None:
+    """While a program is being traced: an array's equation, and its place among the results.
+
+    Its `invars` are arrays. JAX does not promise any of this, so None must be a safe answer.
+    """
+    eqn = isinstance(array, partial_eval.DynamicJaxprTracer) and getattr(array, "parent", None)
+    return (eqn, eqn.outvars.index(array.val)) if eqn else None
+
+
+def is_annotated(eqn: JaxprEqn) -> bool:
+    """Whether it was traced under `set_xla_metadata`, or under `compute_on` in older versions."""
+    return bool(eqn.ctx.xla_metadata or getattr(eqn.ctx, "compute_type", None))
 
 
 def with_only(program: Any, used: Sequence[bool]) -> Any:

@@ -9,6 +9,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from jaxcomplex._inputs import checked, require_callable
+from jaxcomplex._runtime.compat import promoting_freely
 from jaxcomplex._upgrade.choice import Choice, Ops, choose
 from jaxcomplex._upgrade.report import Report
 from jaxcomplex._upgrade.rewrite import Rewriter
@@ -51,7 +52,7 @@ def _upgraded(choice: Choice, f: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(f, updated=())
     def upgraded(*args: Any, **kwargs: Any) -> Any:
         program, arrays, rebuild_result = _trace("upgrade", f, args, kwargs)
-        with _promoting():
+        with promoting_freely():
             return rebuild_result(rewriter.run(program, *arrays))
 
     return upgraded
@@ -77,7 +78,7 @@ def explain(
 
     def report(*args: Any, **kwargs: Any) -> Report:
         program, _, _ = _trace("explain", f, args, kwargs)
-        with _promoting():
+        with promoting_freely():
             return rewriter.report(program)
 
     return report
@@ -94,11 +95,6 @@ def _require_function(caller: str, f: Any) -> None:
             f"jc.{caller}(model.apply). For NetKet, write nk.vqs.MCState(sampler, "
             "apply_fun=jc.upgrade(model.apply), init_fun=model.init), or call jc.install()."
         )
-
-
-def _promoting() -> Any:
-    """Strict promotion is a rule for the user's code. A swap may mix real and complex operands."""
-    return jax.numpy_dtype_promotion("standard")
 
 
 def _trace(

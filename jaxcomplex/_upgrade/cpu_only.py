@@ -16,13 +16,16 @@ from jax.extend.core import Primitive
 from jax.interpreters import ad, mlir, xla
 
 from jaxcomplex._runtime.compat import (
+    INLINE,
     constants,
-    keeping_precision,
+    in_own_settings,
     opened,
     register_batching,
     register_pruning,
     with_only,
 )
+from jaxcomplex._runtime.float_checks import show_nans
+from jaxcomplex._runtime.plain import register_plain_form
 from jaxcomplex._upgrade.evaluate import evaluate, run_steps
 
 _Function = Callable[..., Sequence[Any]]
@@ -32,13 +35,13 @@ cpu_only_p = Primitive("jaxcomplex_cpu_only")
 cpu_only_p.multiple_results = True
 
 
-@functools.partial(jax.jit, static_argnums=(0, 1), inline=True)
+@functools.partial(jax.jit, static_argnums=(0, 1), inline=INLINE)
 def cpu_only(ours: Callable[[Any], Any], original: Callable[[Any], Any], z: Any) -> jax.Array:
     """`ours(z)` on the CPU, and `original(z)` on any other platform."""
-    return _bind(lambda z: [ours(z)], lambda z: [original(z)], [z])[0]
+    return bind_versions(lambda z: [ours(z)], lambda z: [original(z)], [z])[0]
 
 
-def _bind(on_cpu: _Function, elsewhere: _Function, operands: Sequence[Any]) -> list[Any]:
+def bind_versions(on_cpu: _Function, elsewhere: _Function, operands: Sequence[Any]) -> list[Any]:
     program = jax.make_jaxpr(on_cpu)(*map(jax.typeof, operands))
     return cpu_only_p.bind(*operands, on_cpu=program, elsewhere=elsewhere)
 
@@ -158,6 +161,7 @@ def _differentiated(on_cpu: Any, elsewhere: _Function, moving: tuple[int, ...]) 
         values = dict(zip([*range(shared), *private], [*operands, *outputs], strict=True))
         inputs = [*(values[position] for position in kept), *tangents]
         changes = cpu_only_p.bind(*inputs, on_cpu=linear, elsewhere=linear_elsewhere)
+        show_nans(*changes)
         return outputs[:result_count], changes
 
     return jvp
@@ -185,7 +189,10 @@ def _transpose(
         return pull_back
 
     inputs = _pick(operands, known) + _pick(cotangents, live)
-    results = _bind(transposed(functools.partial(evaluate, on_cpu)), transposed(elsewhere), inputs)
+    results = bind_versions(
+        transposed(functools.partial(evaluate, on_cpu)), transposed(elsewhere), inputs
+    )
+    show_nans(*results)
     return _replaced(blank, unknown, results)
 
 
@@ -199,7 +206,9 @@ def _batched(
     def mapped(function: _Function) -> _Function:
         return jax.vmap(lambda *xs: tuple(function(*xs)), tuple(axes), tuple(result_axes))
 
-    results = _bind(mapped(functools.partial(evaluate, on_cpu)), mapped(elsewhere), operands)
+    results = bind_versions(
+        mapped(functools.partial(evaluate, on_cpu)), mapped(elsewhere), operands
+    )
     return results, result_axes
 
 
@@ -218,16 +227,15 @@ def _run_on_cpu(*operands: Any, on_cpu: Any, elsewhere: _Function) -> Sequence[A
     return evaluate(on_cpu, *operands)
 
 
-@keeping_precision
 def _run_elsewhere(*operands: Any, on_cpu: Any, elsewhere: _Function) -> Sequence[Any]:
     return elsewhere(*operands)
 
 
 cpu_only_p.def_impl(functools.partial(xla.apply_primitive, cpu_only_p))
 cpu_only_p.def_abstract_eval(lambda *_, on_cpu, elsewhere: on_cpu.out_avals)
-ad.primitive_jvps[cpu_only_p] = keeping_precision(_jvp)
-ad.primitive_transposes[cpu_only_p] = keeping_precision(_transpose)
+ad.primitive_jvps[cpu_only_p] = in_own_settings(_jvp)
+ad.primitive_transposes[cpu_only_p] = in_own_settings(_transpose)
 register_batching(cpu_only_p, _batched)
 register_pruning(cpu_only_p, _pruned)
 mlir.register_lowering(cpu_only_p, mlir.lower_fun(_run_on_cpu), platform="cpu")
-mlir.register_lowering(cpu_only_p, mlir.lower_fun(_run_elsewhere))
+register_plain_form(cpu_only_p, _run_elsewhere)

@@ -7,7 +7,7 @@ turns off `jax_debug_nans`.
 import contextlib
 import os
 import weakref
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import jax
@@ -18,6 +18,9 @@ from jax.extend.core import Jaxpr, JaxprEqn, Literal
 from jax.extend.core.primitives import convert_element_type_p
 
 from jaxcomplex._runtime import compat
+from jaxcomplex._runtime.float_checks import show_faults
+from jaxcomplex._runtime.plain import PLAIN_FORMS
+from jaxcomplex._upgrade.modelled import is_modelled
 from jaxcomplex._upgrade.report import Verdict
 
 
@@ -30,7 +33,19 @@ class Step(NamedTuple):
     results: Sequence[Any]
     given: Sequence[Any]  # the equation's own operands
     verdict: Verdict | None = None
-    is_copy: bool = False  # whether it only hands on a result of an inlined call
+    is_copy: bool = False  # whether it only hands on a constant, or a result of an inlined call
+    is_region: bool = False  # if so, `eqn` is the last of its equations
+    renamed_scope: source_info_util.NameStack | None = None
+
+    @property
+    def scope(self) -> source_info_util.NameStack:
+        """The names from `jax.named_scope` and calls, which a profile shows."""
+        scope = self.renamed_scope
+        return self.eqn.source_info.name_stack if scope is None else scope
+
+    @property
+    def is_modelled(self) -> bool:
+        return is_modelled(self.eqn)
 
     @property
     def swap(self) -> Any:
@@ -40,9 +55,16 @@ class Step(NamedTuple):
 def step_of(eqn: JaxprEqn, verdict: Verdict | None = None) -> Step:
     def run(*operands: Any) -> Sequence[Any]:
         if verdict and verdict.function:
-            return [in_type(eqn.outvars[0].aval, verdict.function(*map(jnp.asarray, operands)))]
-        results = compat.bind(eqn.primitive, operands, eqn.params)
-        return results if eqn.primitive.multiple_results else [results]
+            aval: Any = eqn.outvars[0].aval
+            result = verdict.function(*map(jnp.asarray, operands))
+            # A formula can leave out the operand that gave the result its shape.
+            results = [in_type(aval, jnp.broadcast_to(result, aval.shape))]
+        else:
+            results = compat.bind(eqn.primitive, operands, eqn.params)
+            results = results if eqn.primitive.multiple_results else [results]
+        if (verdict and verdict.function) or eqn.primitive in PLAIN_FORMS:
+            show_faults(eqn.primitive, operands, results)
+        return results
 
     operands = verdict.operands if verdict and verdict.function else eqn.invars
     return Step(eqn, run, operands, eqn.outvars, eqn.invars, verdict)
@@ -67,6 +89,10 @@ def needed(steps: Sequence[Step], outputs: Sequence[Any]) -> list[Step]:
     return kept[::-1]
 
 
+def live_steps(jaxpr: Jaxpr) -> list[Step]:
+    return needed(list(map(step_of, jaxpr.eqns)), jaxpr.outvars)
+
+
 def source_of(eqn: JaxprEqn) -> str:
     return os.path.basename(source_info_util.summarize(eqn.source_info))
 
@@ -80,7 +106,7 @@ def run_steps(
     jaxpr: Jaxpr, inputs: Sequence[Any], steps: Sequence[Step] | None = None
 ) -> list[Any]:
     """Runs `steps`, or else the jaxpr's own equations, on its constants and then its operands."""
-    steps = list(map(step_of, jaxpr.eqns)) if steps is None else steps
+    steps = live_steps(jaxpr) if steps is None else steps
     values = dict(zip([*jaxpr.constvars, *jaxpr.invars], inputs, strict=True))
     last_reader = {var: step for step in steps for var in variables(step.operands)}
     for var in variables(jaxpr.outvars):
@@ -98,7 +124,7 @@ def run_steps(
     x64_was_on = _x64_is_on()
     for step in steps:
         eqn = step.eqn
-        names = source_info_util.current_name_stack() + eqn.source_info.name_stack
+        names = source_info_util.current_name_stack() + step.scope
         source = source_info_util.user_context(eqn.source_info.traceback, name_stack=names)
         with source, eqn.ctx.manager, precision_of(eqn):
             results = step.function(*map(read_operand, step.operands))
@@ -116,6 +142,24 @@ def variables(atoms: Iterable[Any]) -> set[Any]:
 def programs_in(eqn: JaxprEqn) -> Iterator[Any]:
     for param in compat.name_and_params(eqn)[1].values():
         yield from filter(compat.is_program, param if isinstance(param, tuple) else [param])
+
+
+def with_programs_mapped(
+    function: Callable[[Any], Any], params: Mapping[str, Any]
+) -> dict[str, Any]:
+    def mapped(param: Any) -> Any:
+        if type(param) is tuple:
+            return tuple(map(mapped, param))
+        return function(param) if compat.is_program(param) else param
+
+    return {name: mapped(param) for name, param in params.items()}
+
+
+def retraced(function: Callable[..., Sequence[Any]], program: Any) -> Any:
+    """`function` as a program that can take the place of this one."""
+    jaxpr = compat.opened(program)
+    traced = jax.make_jaxpr(function)(*(var.aval for var in jaxpr.invars))
+    return compat.opened(traced) if program is jaxpr else traced
 
 
 def precision_of(eqn: JaxprEqn) -> Any:

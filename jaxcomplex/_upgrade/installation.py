@@ -6,14 +6,18 @@ from collections.abc import Callable
 from typing import Any
 
 import jax
-from jax import lax
 from jax.extend import source_info_util
-from jax.extend.core import Primitive
+from jax.extend.core import Primitive, primitives
 
 from jaxcomplex._inputs import is_complex
-from jaxcomplex._runtime.plain import is_plain_jax, prepare_plain_jax
-from jaxcomplex._upgrade.choice import COUNTERPARTS, Installed, Ops, choose, counterpart_of
-from jaxcomplex._upgrade.stand_ins import stand_in_for
+from jaxcomplex._runtime import compat
+from jaxcomplex._runtime.float_checks import show_faults
+from jaxcomplex._runtime.plain import PLAIN_FORMS, is_plain_jax, prepare_plain_jax
+from jaxcomplex._upgrade.choice import Installed, Ops, choose, counterpart_of
+from jaxcomplex._upgrade.evaluate import step_of
+from jaxcomplex._upgrade.modelled import unmodelled_part_of
+from jaxcomplex._upgrade.selections import SELECTIONS, Narrowing
+from jaxcomplex._upgrade.stand_ins import StandIn, originals, stand_in_for, swap_for
 
 _lock = threading.Lock()
 # For each primitive that has our `bind`, the one that another library had put on it, if any.
@@ -43,7 +47,10 @@ def install(*, ops: Ops = None, exclude: Ops = None) -> None:
         if choice == Installed.choice:
             return
         try:
-            binds = {primitive: _bind_for(primitive) for primitive in _primitives()}
+            binds = {primitive: _swapping(primitive) for primitive in originals()}
+            for name in (*SELECTIONS, "jit"):
+                primitive = getattr(primitives, f"{name}_p")
+                binds[primitive] = _narrowing(primitive)
             clear_caches = jax.clear_caches
             prepare_plain_jax()
             source_info_util.register_exclusion(__file__)  # so that equations name the user's line
@@ -77,35 +84,56 @@ def uninstall() -> None:
             jax.clear_caches()
 
 
-def _primitives() -> list[Primitive]:
-    names = COUNTERPARTS.keys() - {"reciprocal"} | {"integer_pow", "dot_general"}
-    if not hasattr(lax, "log2"):  # older versions write it with `log`
-        names.remove("log2")
-    return [getattr(lax, f"{name}_p") for name in sorted(names)]
-
-
-def _bind_for(primitive: Primitive) -> Callable[..., Any]:
+def _swapping(primitive: Primitive) -> Callable[..., Any]:
     original, stand_in = primitive.bind, stand_in_for(primitive)
 
     @functools.wraps(original)
     def bind(*operands: Any, **params: Any) -> Any:
-        chosen = stand_in.bind if _is_swapped(primitive.name, operands, params) else original
-        return chosen(*operands, **params)
+        if not _is_swapped(primitive, operands, params):
+            return original(*operands, **params)
+        result = stand_in.bind(*operands, **params)
+        show_faults(primitive, operands, [result])
+        return result
 
     return bind
 
 
-def _is_swapped(name: str, operands: tuple[Any, ...], params: dict[str, Any]) -> bool:
+def _narrowing(primitive: Primitive) -> Callable[..., Any]:
+    original = primitive.bind
+
+    @functools.wraps(original)
+    def bind(*operands: Any, **params: Any) -> Any:
+        may_move = Installed.choice and any(map(compat.maker_of, operands))
+        if not may_move or not (results := _NARROWING.bind(primitive, operands, params)):
+            return original(*operands, **params)
+        return results if primitive.multiple_results else results[0]
+
+    return bind
+
+
+def _as_at_full_size(eqn: Any) -> Callable[..., Any]:
+    """The whole array may be used too, and then a few of its elements must have the same bits."""
+    primitive = eqn.primitive
+    swap = isinstance(primitive, StandIn) and swap_for(primitive.original, eqn.invars, eqn.params)
+    return (lambda *operands: [swap(*operands)]) if swap else step_of(eqn).function
+
+
+_NARROWING = Narrowing(lambda eqn: eqn.primitive in PLAIN_FORMS, _as_at_full_size)
+
+
+def _is_swapped(primitive: Primitive, operands: tuple[Any, ...], params: dict[str, Any]) -> bool:
     choice = Installed.choice
     if choice is None or not any(map(is_complex, operands)) or is_plain_jax():
+        return False
+    if unmodelled_part_of(primitive, params):
         return False
     # JAX has rules of its own for sums that are pending between devices.
     shardings = [params.get("out_sharding"), *(jax.typeof(x).sharding for x in operands)]
     if any(sharding is not None and sharding.spec.unreduced for sharding in shardings):
         return False
-    if name == "dot_general":
+    if primitive.name == "dot_general":
         return "matmul" in choice.ops
-    counterpart = counterpart_of(name, params)
+    counterpart = counterpart_of(primitive.name, params)
     return counterpart is not None and counterpart.op in choice.ops
 
 

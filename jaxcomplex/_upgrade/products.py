@@ -14,6 +14,7 @@ from jax.extend.core import JaxprEqn, Literal
 from jaxcomplex._inputs import is_complex
 from jaxcomplex._products.factor import Factor
 from jaxcomplex._products.sharding import gram_matrix, product
+from jaxcomplex._runtime.compat import INLINE
 from jaxcomplex._upgrade.choice import FASTER, Choice
 from jaxcomplex._upgrade.report import Verdict
 
@@ -75,7 +76,9 @@ def judge_product(
     result = _types(eqn)[-1]
     precision = eqn.params["precision"] or lax.Precision.DEFAULT
     options = _Options(result.shape, result.dtype, precision, on_cpu_only=choice.is_default)
-    if a is b and left == dataclasses.replace(right, conjugated=not right.conjugated):
+    # With one term a product keeps a negative zero, which a mirrored triangle would get wrong.
+    is_a_sum = math.prod(right.sizes(right.summed)) != 1
+    if a is b and is_a_sum and left == dataclasses.replace(right, conjugated=not right.conjugated):
         reason = "half the work, and exactly Hermitian"
         gram = functools.partial(_gram, right, options)
         return Verdict("gram", reason, gram, [b], options.on_cpu_only)
@@ -124,13 +127,16 @@ def _is_sharded(aval: Any) -> bool:
 def _source_of(
     atom: Any, batch: Sequence[int], summed: Sequence[int], producers: Mapping[Any, JaxprEqn]
 ) -> tuple[Any, _Stack]:
-    """Walks back from an operand to the array that it merely rearranges."""
+    """Walks back from an operand to the array that it merely rearranges.
+
+    Taking a real array for its complex cast is exact, but for the NaN of 0 × inf that it spares.
+    """
     free = [axis for axis in range(atom.aval.ndim) if axis not in (*batch, *summed)]
     groups = [tuple(batch), tuple(summed), tuple(free)]
     shape, conjugated, reshaped = atom.aval.shape, False, False
     while not isinstance(atom, Literal) and (source := producers.get(atom)):
         name = source.primitive.name
-        if name == "conj":
+        if name == "conj" and is_complex(source.invars[0].aval):  # of a real array, it is a cast
             conjugated = not conjugated
         elif name == "transpose" and not reshaped:
             groups = [tuple(source.params["permutation"][axis] for axis in g) for g in groups]
@@ -159,7 +165,7 @@ def _is_real_made_complex(eqn: JaxprEqn) -> bool:
     )
 
 
-@functools.partial(jax.jit, static_argnums=(0, 1, 2), inline=True)
+@functools.partial(jax.jit, static_argnums=(0, 1, 2), inline=INLINE)
 def _matmul(left: _Stack, right: _Stack, options: _Options, a: Any, b: Any) -> jax.Array:
     a = left.as_factor(a, options.dtype, summed_first=False)
     b = right.as_factor(b, options.dtype, summed_first=True)
@@ -169,7 +175,7 @@ def _matmul(left: _Stack, right: _Stack, options: _Options, a: Any, b: Any) -> j
     return real.reshape(options.shape)
 
 
-@functools.partial(jax.jit, static_argnums=(0, 1), inline=True)
+@functools.partial(jax.jit, static_argnums=(0, 1), inline=INLINE)
 def _gram(stack: _Stack, options: _Options, a: Any) -> jax.Array:
     factor = stack.as_factor(a, options.dtype, summed_first=True)
     return gram_matrix(factor, options.dot_off_cpu).reshape(options.shape)

@@ -1,35 +1,40 @@
 """Walks a jaxpr and the jaxprs inside it, and evaluates it with equations swapped."""
 
 import functools
-import os
 import weakref
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
+import jax.numpy as jnp
 from jax.extend.core import Jaxpr, JaxprEqn
 
 from jaxcomplex._inputs import is_complex
 from jaxcomplex._runtime import compat
 from jaxcomplex._runtime.compat import name_and_params, opened
-from jaxcomplex._upgrade.choice import FUSE, Choice
+from jaxcomplex._upgrade.choice import COUNTERPARTS, FUSE, Choice
 from jaxcomplex._upgrade.compositions import decomposed, judge_composition
-from jaxcomplex._upgrade.elementwise import judge_elementwise
+from jaxcomplex._upgrade.elementwise import judge_elementwise, judge_heavy
 from jaxcomplex._upgrade.evaluate import (
     Step,
     needed,
     precision_of,
     programs_in,
+    retraced,
     run_steps,
     source_of,
     step_of,
+    with_programs_mapped,
 )
+from jaxcomplex._upgrade.modelled import is_modelled, unmodelled_part
 from jaxcomplex._upgrade.products import judge_product
+from jaxcomplex._upgrade.recognition import name_of_call, vmaps_round
 from jaxcomplex._upgrade.regions.fuse import fused
 from jaxcomplex._upgrade.regions.inlining import Inliner
 from jaxcomplex._upgrade.report import Note, RegionNote, Report, Verdict
+from jaxcomplex._upgrade.selections import narrowed
 from jaxcomplex._upgrade.special_functions import pointers
 
 # These run their jaxprs and have no rule of their own that a swap could contradict.
@@ -44,30 +49,48 @@ class _Plan:
     retraced: Any = None
 
 
+class _Mode(NamedTuple):
+    """How a jaxpr is planned."""
+
+    # False for a call that its caller has opened and searched for regions already, in vain.
+    seeks_regions: bool = True
+    # Outside `jit` each region is compiled by itself, so a new float must not make a new region.
+    is_eager: bool = False
+
+
 class Rewriter:
     def __init__(self, choice: Choice) -> None:
+        # It registers rules, and is too slow to load for users who never upgrade.
+        from jaxcomplex._upgrade import sparse  # noqa: F401
+
         self._choice = choice
         # A jitted helper is one jaxpr however often it is called. Mapping it to one new jaxpr
         # keeps the work linear, and lets JAX find the compiled code again on the next call.
         self._swaps: weakref.WeakKeyDictionary[Jaxpr, list[Step]] = weakref.WeakKeyDictionary()
-        self._plans: weakref.WeakKeyDictionary[Jaxpr, _Plan] = weakref.WeakKeyDictionary()
-        self._inliner = Inliner(self._swapped)
+        self._plans: weakref.WeakKeyDictionary[Jaxpr, dict[_Mode, _Plan]]
+        self._plans = weakref.WeakKeyDictionary()
+        self._inliner = Inliner(narrowed, self._swapped)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Rewriter, (self._choice,)  # the plans are a cache, of use only in this process
 
     def run(self, program: Any, *args: Any) -> list[Any]:
-        jaxpr = opened(program)
-        return run_steps(jaxpr, [*compat.constants(program), *args], self._plan(jaxpr).steps)
+        return self._run(_Mode(is_eager=not compat.is_staged()), program, *args)
+
+    def _run(self, mode: _Mode, program: Any, *args: Any) -> list[Any]:
+        steps = self._plan(program, mode).steps
+        program = narrowed(program)
+        return run_steps(opened(program), [*compat.constants(program), *args], steps)
 
     def report(self, program: Any) -> Report:
         @functools.cache
-        def swaps(jaxpr: Jaxpr) -> Counter[Note]:
+        def swaps(program: Any) -> Counter[Note]:
             notes: Counter[Note] = Counter()
+            jaxpr = opened(narrowed(program))
             steps = self._swapped(jaxpr)
             for step in needed(steps, jaxpr.outvars) if any(x.swap for x in steps) else steps:
                 eqn, verdict = step.eqn, step.verdict
-                inside = sum((swaps(opened(inner)) for inner in programs_in(eqn)), Counter[Note]())
+                inside = sum(map(swaps, programs_in(eqn)), Counter[Note]())
                 if _is_transparent(eqn):
                     notes.update(inside)
                 elif inside and not eqn.primitive.name.startswith("jaxcomplex_"):
@@ -77,94 +100,105 @@ class Rewriter:
             return notes
 
         @functools.cache
-        def fusions(jaxpr: Jaxpr) -> Counter[Any]:
-            plan = self._plan(jaxpr)
+        def fusions(program: Any, mode: _Mode) -> Counter[Any]:
+            plan, jaxpr = self._plan(program, mode), opened(narrowed(program))
             notes: Counter[Any] = Counter(plan.regions)
             notes.update(
                 x.verdict.note(source_of(x.eqn)) for x in plan.summed_products if x.verdict
             )
-            for step in plan.steps or ():
-                for inner in programs_in(step.eqn) if _is_entered(step) else ():
-                    notes.update(fusions(opened(inner)))
+            for step in filter(_is_entered, plan.steps or ()):
+                for inner in programs_in(step.eqn):
+                    notes.update(fusions(inner, self._mode_inside(jaxpr, step, mode)))
             return notes
 
-        fused = fusions(opened(program))
+        fused = fusions(program, _Mode())
         regions = Counter({x: n for x, n in fused.items() if isinstance(x, RegionNote)})
-        return Report(swaps(opened(program)) - fused + pointers(opened(program)), regions)
+        return Report(swaps(program) - fused + pointers(opened(program)), regions)
 
     def _swapped(self, jaxpr: Jaxpr) -> list[Step]:
         """A step for each equation."""
         if jaxpr not in self._swaps:
-            producers = {var: eqn for eqn in jaxpr.eqns for var in eqn.outvars}
+            producers = {x: eqn for eqn in filter(is_modelled, jaxpr.eqns) for x in eqn.outvars}
             self._swaps[jaxpr] = [step_of(eqn, self._judge(eqn, producers)) for eqn in jaxpr.eqns]
         return self._swaps[jaxpr]
 
-    def _plan(self, jaxpr: Jaxpr) -> _Plan:
-        if jaxpr in self._plans:
-            return self._plans[jaxpr]
+    def _plan(self, program: Any, mode: _Mode) -> _Plan:
+        jaxpr = opened(narrowed(program))
+        plans = self._plans.setdefault(jaxpr, {})
+        if mode in plans:
+            return plans[mode]
         steps, plan = self._swapped(jaxpr), _Plan(None)
-        if FUSE in self._choice.ops and (fusion := fused(self._inliner.flat(jaxpr), jaxpr.outvars)):
+        seeks_regions = FUSE in self._choice.ops and mode.seeks_regions
+        if seeks_regions and (
+            fusion := fused(self._inliner.flat(jaxpr, mode.is_eager), jaxpr.outvars)
+        ):
             steps, plan = fusion.steps, _Plan(None, fusion.notes, fusion.products)
-        changed = {
-            i: step._replace(function=functools.partial(self._enter, step.eqn))
-            for i, step in enumerate(steps)
-            if _is_entered(step) and any(map(self._changes, programs_in(step.eqn)))
-        }
-        if changed or plan.regions or any(step.swap for step in steps):
-            plan.steps = needed([changed.get(i, x) for i, x in enumerate(steps)], jaxpr.outvars)
-        self._plans[jaxpr] = plan
+        is_changed = bool(plan.regions) or any(step.swap for step in steps)
+        steps = needed(steps, jaxpr.outvars)
+        for i, step in enumerate(steps):
+            if not _is_entered(step):
+                continue
+            inside = self._mode_inside(jaxpr, step, mode)
+            for inner in programs_in(step.eqn):
+                if self._plan(inner, inside).steps is not None:
+                    enter = functools.partial(self._enter, inside, step.eqn)
+                    steps[i], is_changed = step._replace(function=enter), True
+        plan.steps = steps if is_changed else None
+        plans[mode] = plan
         return plan
 
+    def _mode_inside(self, jaxpr: Jaxpr, step: Step, mode: _Mode) -> _Mode:
+        was_opened = FUSE in self._choice.ops and self._inliner.opens(jaxpr, step)
+        # Of the calls, only a checkpoint is not compiled as a whole.
+        is_eager = mode.is_eager and name_and_params(step.eqn)[0].startswith("remat")
+        return _Mode(not was_opened, is_eager)
+
     def _judge(self, eqn: JaxprEqn, producers: dict[Any, JaxprEqn]) -> Verdict | None:
-        if eqn.primitive.name == "dot_general":
+        name = eqn.primitive.name
+        if name_of_call(eqn) == "sinc" and any(is_complex(x.aval) for x in eqn.invars):
+            return None if vmaps_round(jnp.sinc, eqn) is None else decomposed("sinc")
+        if part := unmodelled_part(eqn):
+            is_ours_to_judge = name in (*COUNTERPARTS, "dot_general", "reduce_sum")
+            if is_ours_to_judge and any(is_complex(x.aval) for x in eqn.invars):
+                return Verdict(name, f"jaxcomplex does not model {part}")
+            return judge_heavy(eqn)
+        if name == "dot_general":
             with precision_of(eqn):
                 return judge_product(eqn, producers, self._choice)
-        if eqn.primitive.name == "jit" and eqn.params["name"] == "sinc":
-            is_jnp_sinc = any(is_complex(x.aval) for x in eqn.invars) and "jax" in (
-                opened(eqn.params["jaxpr"]).debug_info.func_filename or ""
-            ).split(os.sep)
-            return decomposed("sinc") if is_jnp_sinc else None
         composition = judge_composition(eqn, producers, self._choice)
-        return composition or judge_elementwise(eqn, self._choice)
+        return composition or judge_heavy(eqn) or judge_elementwise(eqn, self._choice)
 
-    def _changes(self, program: Any) -> bool:
-        return self._plan(opened(program)).steps is not None
-
-    def _enter(self, eqn: JaxprEqn, *operands: Any) -> Any:
+    def _enter(self, mode: _Mode, eqn: JaxprEqn, *operands: Any) -> Any:
         name, params = name_and_params(eqn)
 
         def body(*inputs: Any) -> tuple[Any, ...]:
-            return tuple(self.run(params["jaxpr"], *inputs))
+            return tuple(self._run(mode, params["jaxpr"], *inputs))
 
         if name == "shard_map":  # its body can be traced only under its mesh
             return compat.mapped_like(params, body)(*operands)
         if name == "remat3":  # it has no public constructor but this one
             options = {key: value for key, value in params.items() if key != "jaxpr"}
             return jax.checkpoint(body, **options)(*operands)
-        return compat.bind(
-            eqn.primitive, operands, {k: self._retrace(v) for k, v in params.items()}
-        )
+        upgraded = with_programs_mapped(functools.partial(self._retrace, mode), params)
+        return compat.bind(eqn.primitive, operands, upgraded)
 
-    def _retrace(self, param: Any) -> Any:
-        """A parameter of an equation, with each jaxpr in it upgraded."""
-        if type(param) is tuple:
-            return tuple(map(self._retrace, param))
-        if not compat.is_program(param) or not self._changes(param):
-            return param
-        jaxpr = opened(param)
-        plan = self._plan(jaxpr)
+    def _retrace(self, mode: _Mode, program: Any) -> Any:
+        plan = self._plan(program, mode)
+        if plan.steps is None:
+            return program
         if plan.retraced is None:
-            trace = jax.make_jaxpr(functools.partial(self.run, param))
-            plan.retraced = trace(*(var.aval for var in jaxpr.invars))
-        return opened(plan.retraced) if param is jaxpr else plan.retraced
+            plan.retraced = retraced(functools.partial(self._run, mode, program), program)
+        return plan.retraced
 
 
 def _is_transparent(eqn: JaxprEqn) -> bool:
-    return name_and_params(eqn)[0] in _TRANSPARENT
+    """A `shard_map` is built again from its parameters. The others keep whatever they have."""
+    name, _ = name_and_params(eqn)
+    return name in _TRANSPARENT and (name != "shard_map" or is_modelled(eqn))
 
 
 def _is_entered(step: Step) -> bool:
-    return _is_transparent(step.eqn) and not step.is_copy and not step.swap
+    return _is_transparent(step.eqn) and not step.is_copy and not step.is_region
 
 
 def _left_whole(eqn: JaxprEqn, inside: Counter[Note]) -> Verdict:

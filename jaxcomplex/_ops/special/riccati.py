@@ -18,7 +18,8 @@ from jaxcomplex._elementwise.zero_product import zero_product
 from jaxcomplex._inputs import OperandLike, checked, static_order
 from jaxcomplex._ops.division import RECIPROCAL
 from jaxcomplex._ops.exponentials import COS
-from jaxcomplex._runtime.compat import keeping_precision, partition_count, register_batching
+from jaxcomplex._runtime.compat import in_own_settings, partition_count, register_batching
+from jaxcomplex._runtime.plain import PLAIN_FORMS, without_plain_form
 from jaxcomplex._runtime.targets import PLATFORMS
 
 HIGHEST_ORDER = 20_000
@@ -44,10 +45,11 @@ def _primitive(name: str, slope: Callable[[Array, Array], Array]) -> Primitive:
             options = {"extra_attributes": rule}
         return jax.ffi.ffi_lowering(primitive.name, **options)(ctx, z)
 
-    primitive.def_impl(keeping_precision(functools.partial(xla.apply_primitive, primitive)))
+    primitive.def_impl(in_own_settings(functools.partial(xla.apply_primitive, primitive)))
     primitive.def_abstract_eval(lambda z, n: z.update(shape=(*z.shape[:-1], n + 1)))
     register_batching(primitive, batched)
-    ad.primitive_jvps[primitive] = keeping_precision(jvp)
+    ad.primitive_jvps[primitive] = in_own_settings(jvp)
+    PLAIN_FORMS[primitive] = without_plain_form(name)
     mlir.register_lowering(primitive, lambda ctx, *_, **__: no_kernel(name, ctx))
     for platform in PLATFORMS:
         mlir.register_lowering(primitive, custom_call, platform=platform)

@@ -15,7 +15,6 @@ import numpy as np
 from jax.extend.core import JaxprEqn, Literal, Primitive
 
 from jaxcomplex._runtime import compat
-from jaxcomplex._runtime.kernels import kernel_of
 from jaxcomplex._upgrade.evaluate import programs_in
 
 constant_p = Primitive("constant")  # never bound; its one parameter is the value's bytes
@@ -104,6 +103,7 @@ class Builder:
         self, primitive: Primitive, params: Any, inputs: Sequence[int], dtypes: Sequence[Any]
     ) -> Sequence[int]:
         # With 64-bit types on, a Python number starts out wide, and would make the formula so.
+        # NumPy rounds these casts as XLA does; it differs on those to integers.
         source = self.makers[inputs[0]] if primitive.name == "convert_element_type" else None
         if source and source.primitive is constant_p:
             value = source.constant(self.dtypes[inputs[0]])
@@ -180,7 +180,7 @@ def apart(dtypes: Iterable[np.dtype]) -> Iterator[None]:
     with (
         compat.precision_for(dtypes),
         jax.sharding.use_abstract_mesh(jax.sharding.AbstractMesh((), ())),
-        jax.numpy_dtype_promotion("standard"),
+        compat.promoting_freely(),
     ):
         yield
 
@@ -223,7 +223,7 @@ def _add_program(
 
 def _flatten(builder: Builder, eqn: JaxprEqn, inputs: Sequence[int]) -> Sequence[int]:
     name, _ = compat.name_and_params(eqn)
-    if name in ("jit", "eval_jaxpr") or op_inside(eqn):
+    if name in ("jit", "eval_jaxpr"):
         return _add_program(builder, next(programs_in(eqn)), inputs, _flatten)
     if name not in _WRAPPERS and any(programs_in(eqn)):
         raise NotScalar
@@ -246,15 +246,3 @@ def of_equation(eqn: JaxprEqn) -> Formula:
     builder = Builder()
     inputs = builder.inputs(_dtypes_of(eqn.invars))
     return builder.finish(inputs, _add_equation(builder, eqn, inputs))
-
-
-def op_inside(eqn: JaxprEqn) -> JaxprEqn | None:
-    """An op's `custom_jvp` has the rule of the primitive inside it, and so can be left out."""
-    name, params = compat.name_and_params(eqn)
-    if name != "custom_jvp_call":
-        return None
-    body = compat.opened(params["call_jaxpr"])
-    is_op = len(body.eqns) == 1 and kernel_of(body.eqns[0].primitive.name)
-    return (
-        body.eqns[0] if is_op and body.debug_info.func_name == body.eqns[0].primitive.name else None
-    )

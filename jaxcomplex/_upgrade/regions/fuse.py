@@ -6,13 +6,15 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from jax import lax
+from jax.extend import source_info_util
 from jax.extend.core import Literal
 
 from jaxcomplex._runtime import compat
 from jaxcomplex._upgrade.cpu_only import cpu_only_p
 from jaxcomplex._upgrade.evaluate import Step, in_type, source_of, variables
+from jaxcomplex._upgrade.recognition import name_of_call
 from jaxcomplex._upgrade.regions.costs import is_call
-from jaxcomplex._upgrade.regions.formula import Builder, op_inside
+from jaxcomplex._upgrade.regions.formula import Builder
 from jaxcomplex._upgrade.regions.grouping import (
     Axis,
     Group,
@@ -26,8 +28,9 @@ from jaxcomplex._upgrade.regions.grouping import (
 )
 from jaxcomplex._upgrade.regions.inlining import Flat
 from jaxcomplex._upgrade.regions.nodes import Counter, Node
-from jaxcomplex._upgrade.regions.primitive import run_region, sharded_as
+from jaxcomplex._upgrade.regions.primitive import run_checked, sharded_as
 from jaxcomplex._upgrade.regions.region import Axes, Region, count, counted
+from jaxcomplex._upgrade.regions.sum_start import plus_zero_p
 from jaxcomplex._upgrade.report import RegionNote
 
 # XLA fuses these into what reads them, where a custom call needs their results in memory.
@@ -95,12 +98,17 @@ def _step_of(in_place: set[Any], group: Group) -> Step:
             half = len(points) // 2
             return [builder.add(*results_at(node, points[:half]), *results_at(node, points[half:]))]
         operands = [value(read.atom, followed(read, points[0])) for read in node.reads]
-        return builder.splice(node.formula, operands) if node.formula else operands
+        if not node.formula:
+            return operands
+        return _masked(builder, node, operands) or builder.splice(node.formula, operands)
 
     for _, _, node, index in sorted(group.members, key=lambda member: member.position):
         index = current(index)
-        for var, result in zip(node.results, results_at(node, terms(node, index)), strict=True):
-            values[var, index] = result
+        points = terms(node, index)
+        results = results_at(node, points)
+        if len(points) > 1:  # XLA too leaves a single term as it is
+            results = list(builder.apply(plus_zero_p, (), results, [node.results[0].aval.dtype]))
+        values.update({(var, index): x for var, x in zip(node.results, results, strict=True)})
 
     def numbered(index: Index) -> Axes:
         return tuple(axes.index(x) if isinstance(x, Axis) else None for x in index)
@@ -124,7 +132,27 @@ def _step_of(in_place: set[Any], group: Group) -> Step:
     results = [root.var for root in group.roots]
     layouts = [(root.var.aval, len(root.indices)) for root in group.roots]
     run = functools.partial(_run, region, [axis.size for axis in axes], operands, cuts, layouts)
-    return Step(_computing(group)[-1].step.eqn, run, operands, results, operands)
+    # A profile then shows every scope that has work in the call.
+    scopes = dict.fromkeys(str(member.step.scope) for member in _computing(group))
+    scope = source_info_util.new_name_stack("+".join(filter(None, scopes)))
+    last = _computing(group)[-1].step.eqn
+    return Step(last, run, operands, results, operands, is_region=True, renamed_scope=scope)
+
+
+def _masked(builder: Builder, node: Node, operands: Sequence[int]) -> list[int]:
+    """XLA takes x × mask for where(mask, x, 0), if the mask is not broadcast. Programs rely on that
+    to drop a NaN or an infinity, as on the diagonal of pairs."""
+    primitives = [x.primitive for x in node.formula.operations] if node.formula else []
+    if node.summed or primitives != [lax.mul_p]:
+        return []
+    for read, factor, other in zip(node.reads, operands, operands[::-1], strict=True):
+        cast, dtype = builder.makers[factor], builder.dtypes[factor]
+        if cast and cast.primitive is lax.convert_element_type_p:
+            [mask] = cast.inputs
+            if builder.dtypes[mask].kind == "b" and read.atom.aval.shape == node.shape:
+                choice = mask, builder.constant(0, dtype), other
+                return list(builder.apply(lax.select_n_p, (), choice, [dtype]))
+    return []
 
 
 def _run(
@@ -156,7 +184,7 @@ def _run(
         return in_type(aval, compat.varying_as(aval, sharded_as(aval, whole[0])))
 
     with compat.precision_for(region.formula.dtypes):
-        pieces = iter(run_region(region, sizes, [operand(*cut) for cut in cuts]))
+        pieces = iter(run_checked(region, sizes, [operand(*cut) for cut in cuts]))
         return [assembled(*layout) for layout in layouts]
 
 
@@ -197,12 +225,8 @@ def _in_order(steps: Sequence[Step], regions: Sequence[Step], outputs: Sequence[
 def _name_of(step: Step) -> str:
     if step.verdict and step.eqn.primitive.name != "dot_general":
         return step.verdict.op
-    name, params = compat.name_and_params(op_inside(step.eqn) or step.eqn)
-    return (
-        params["name"]
-        if name == "jit"
-        else name.removeprefix("jaxcomplex_").removeprefix("reduce_")
-    )
+    name = name_of_call(step.eqn) or compat.name_and_params(step.eqn)[0]
+    return name.removeprefix("jaxcomplex_").removeprefix("reduce_")
 
 
 def _endings(group: Group, root: Root) -> list[str]:

@@ -25,7 +25,7 @@ def on_arrays(region: Region, *operands: Any) -> list[Any]:
             return [operation.constant(formula.dtypes[operation.results[0]])]
         if kernel_of(name):
             return operation.bind(*aligned(name, *inputs))
-        if name in ("select_n", "clamp"):
+        if name in ("select_n", "clamp", "add_any"):  # these do not broadcast
             return operation.bind(*jnp.broadcast_arrays(*inputs))
         if is_known(name):
             return operation.bind(*inputs)

@@ -4,12 +4,12 @@ import weakref
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
-import jax
 import jax.numpy as jnp
 from jax.extend.core import Jaxpr, Literal
 
 from jaxcomplex._runtime import compat
-from jaxcomplex._upgrade.evaluate import Step
+from jaxcomplex._upgrade.evaluate import Step, live_steps
+from jaxcomplex._upgrade.modelled import can_open
 from jaxcomplex._upgrade.regions.nodes import Node, nodes_of
 from jaxcomplex._upgrade.regions.region import count
 
@@ -44,44 +44,70 @@ class _Variable:
         self.aval = aval
 
 
+class _Outline(NamedTuple):
+    """What a jaxpr would be like with its calls opened. Opening them at every level of a deep nest,
+    only to find that out, would take quadratic time."""
+
+    steps: list[Step]
+    opened: set[int]  # the ids of the equations whose calls are opened
+    length: int
+    is_all_fusible: bool
+
+
 class Inliner:
-    def __init__(self, steps_of: Callable[[Jaxpr], list[Step]]) -> None:
-        self._steps_of = steps_of
-        self._flat: weakref.WeakKeyDictionary[Jaxpr, Flat] = weakref.WeakKeyDictionary()
+    def __init__(
+        self, body_of: Callable[[Any], Any], steps_of: Callable[[Jaxpr], list[Step]]
+    ) -> None:
+        self._body_of, self._steps_of = body_of, steps_of
+        self._outlines: weakref.WeakKeyDictionary[Jaxpr, _Outline] = weakref.WeakKeyDictionary()
 
-    def flat(self, jaxpr: Jaxpr) -> Flat:
+    def opens(self, jaxpr: Jaxpr, step: Step) -> bool:
+        return id(step.eqn) in self._outline(jaxpr).opened
 
-        if jaxpr not in self._flat:
+    def flat(self, jaxpr: Jaxpr, literals_as_operands: bool) -> Flat:
+        flat = Flat([], [], [])
+        for step in self._outline(jaxpr).steps:
+            *constants, step = (
+                _with_variables_for_literals(step) if literals_as_operands else [step]
+            )
+            for constant in constants:
+                flat.add(constant, [], None)
+            if self.opens(jaxpr, step):
+                for inner in self._opened(step, []):
+                    flat.add(inner, nodes_of(inner), step)
+            else:
+                flat.add(step, nodes_of(step), None)
+        return flat
+
+    def _outline(self, jaxpr: Jaxpr) -> _Outline:
+        if jaxpr not in self._outlines:
             largest = max(map(_size, (*jaxpr.constvars, *jaxpr.invars)), default=1)
-            flat = Flat([], [], [])
-            for step in self._steps_of(jaxpr):
-                is_opened = self._is_worth_opening(step, largest)
-                for inner in self._opened(step) if is_opened else [step]:
-                    flat.add(inner, nodes_of(inner), step if is_opened else None)
-            self._flat[jaxpr] = flat
-        return self._flat[jaxpr]
+            live = {id(step.eqn) for step in live_steps(jaxpr)}
+            steps = [step for step in self._steps_of(jaxpr) if id(step.eqn) in live]
+            opened, length, is_all_fusible = set(), 0, True
+            for step in steps:
+                is_fusible = bool(nodes_of(step))
+                if (
+                    not is_fusible
+                    and can_open(step.eqn.primitive, step.eqn.params)
+                    and step.is_modelled
+                ):
+                    inner = self._outline(compat.opened(self._body_of(step.eqn.params["jaxpr"])))
+                    # It is worth opening if all of it can fuse, or if pairs may cross its edge.
+                    is_crossed = any(_size(x) > largest for x in (*step.given, *step.results))
+                    if inner.length <= _MOST_STEPS and (inner.is_all_fusible or is_crossed):
+                        opened.add(id(step.eqn))
+                        length, is_fusible = length + inner.length, inner.is_all_fusible
+                length, is_all_fusible = length + 1, is_all_fusible and is_fusible
+            self._outlines[jaxpr] = _Outline(steps, opened, length, is_all_fusible)
+        return self._outlines[jaxpr]
 
-    def _is_worth_opening(self, step: Step, largest: int) -> bool:
-        """It is if all of it can fuse, or if an array larger than any input crosses its edge."""
-        name, params = compat.name_and_params(step.eqn)
-        if (
-            name != "jit"
-            or step.swap
-            or step.eqn.effects
-            or not _is_plain(params)
-            or nodes_of(step)
-        ):
-            return False
-        if jax.config.values["jax_debug_nans"]:  # it would report the NaNs that the call hides
-            return False
-        steps, nodes, _ = self.flat(compat.opened(params["jaxpr"]))
-        is_crossed = any(_size(atom) > largest for atom in (*step.given, *step.results))
-        return len(steps) <= _MOST_STEPS and (all(nodes) or is_crossed)
-
-    def _opened(self, call: Step) -> list[Step]:
-        program = call.eqn.params["jaxpr"]
+    def _opened(self, call: Step, steps: list[Step]) -> list[Step]:
+        """Adds the steps of a call, with variables of their own, since it may be called twice."""
+        program = self._body_of(call.eqn.params["jaxpr"])
         jaxpr = compat.opened(program)
         names = dict(zip(jaxpr.invars, call.given, strict=True))
+        scope = call.scope.extend(f"jit({call.eqn.params['name']})")
 
         def renamed(atoms: Sequence[Any]) -> list[Any]:
             return [
@@ -90,33 +116,39 @@ class Inliner:
             ]
 
         edge = Step(call.eqn, lambda x: [jnp.asarray(x)], (), (), (), is_copy=True)
-        steps = []
         if constants := compat.constants(program):
             steps.append(
                 edge._replace(function=lambda: constants, results=renamed(jaxpr.constvars))
             )
-        steps += [
-            x._replace(
-                operands=renamed(x.operands), results=renamed(x.results), given=renamed(x.given)
+        for x in self._outline(jaxpr).steps:
+            step = x._replace(
+                operands=renamed(x.operands),
+                results=renamed(x.results),
+                given=renamed(x.given),
+                renamed_scope=scope + x.scope,
             )
-            for x in self.flat(jaxpr).steps
-        ]
-        return steps + [
+            if self.opens(jaxpr, x):
+                self._opened(step, steps)
+            else:
+                steps.append(step)
+        steps += [
             edge._replace(operands=[inner], results=[outer], given=[inner])
             for inner, outer in zip(renamed(jaxpr.outvars), call.results, strict=True)
         ]
+        return steps
+
+
+def _with_variables_for_literals(step: Step) -> list[Step]:
+    """A step that makes a variable of each literal, and then the step, which reads those."""
+    literals = {id(x): x for x in (*step.operands, *step.given) if isinstance(x, Literal)}
+    names = {key: _Variable(x.aval) for key, x in literals.items()}
+    constants = [
+        Step(step.eqn, lambda x: [jnp.asarray(x)], [x], [names[key]], (), is_copy=True)
+        for key, x in literals.items()
+    ]
+    operands, given = ([names.get(id(x), x) for x in xs] for xs in (step.operands, step.given))
+    return [*constants, step._replace(operands=operands, given=given)]
 
 
 def _size(atom: Any) -> int:
     return count(getattr(atom.aval, "shape", ()))
-
-
-def _is_plain(params: dict[str, Any]) -> bool:
-    """Whether a `jit` asks for nothing that opening it would lose."""
-    shardings = (*params["in_shardings"], *params["out_shardings"])
-    layouts = (*params["in_layouts"], *params["out_layouts"])
-    return (
-        all(type(sharding).__name__ == "UnspecifiedValue" for sharding in shardings)
-        and not any(layouts)
-        and not params["compiler_options_kvs"]
-    )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import jax
+import jax.numpy as jnp
 from jax.interpreters import mlir
 
 from jaxcomplex._runtime import compat
@@ -23,7 +24,7 @@ _POINTS_IN_A_PIECE = 2**20
 def on_cpu(ctx: Any, *operands: Any, region: Region) -> Sequence[Any]:
     region = region.in_memory_order()
     sizes, devices = region.sizes(ctx.avals_in), compat.partition_count(ctx)
-    fast, plain = _version(region, for_speed=True), _version(region, for_speed=False)
+    fast, plain = version(region, for_speed=True), version(region, for_speed=False)
     if can_translate(fast.formula) and costs.is_better_fused(fast, plain, sizes):
         if devices == 1 and region.rank <= MAX_RANK:
             return native.custom_call(fast, ctx, *operands)
@@ -35,14 +36,18 @@ def on_cpu(ctx: Any, *operands: Any, region: Region) -> Sequence[Any]:
 
 
 def elsewhere(ctx: Any, *operands: Any, region: Region) -> Sequence[Any]:
-    return _in_xla(ctx, _version(region.in_memory_order(), for_speed=False), operands)
+    return _in_xla(ctx, version(region.in_memory_order(), for_speed=False), operands)
+
+
+def plain_form(*operands: Any, region: Region) -> Sequence[Any]:
+    return in_xla.on_arrays(version(region, for_speed=False), *map(jnp.asarray, operands))
 
 
 def _is_static(sizes: Sequence[Any]) -> bool:
     return all(isinstance(size, int) for size in sizes)
 
 
-def _version(region: Region, for_speed: bool) -> Region:
+def version(region: Region, for_speed: bool) -> Region:
     with apart(region.formula.dtypes):
         return region._replace(formula=resolved(region.formula, for_speed))
 

@@ -1,7 +1,6 @@
 """Describes each step that a region can hold, in one form."""
 
 import functools
-import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -10,25 +9,21 @@ import jax.numpy as jnp
 import numpy as np
 from jax import lax
 
-from jaxcomplex._runtime import compat
 from jaxcomplex._upgrade.evaluate import Step
+from jaxcomplex._upgrade.recognition import Vmaps, name_of_call, vmaps_round
 from jaxcomplex._upgrade.regions.formula import (
     Formula,
     NotScalar,
     apart,
     of_equation,
-    op_inside,
     traced,
 )
 from jaxcomplex._upgrade.regions.translation import DTYPES, can_translate, is_known
 from jaxcomplex._upgrade.regions.versions import resolved
 
-# With the number of their operands.
-_WITH_RULES = {
-    "hypot": (jnp.hypot, 2),
-    "logaddexp": (jnp.logaddexp, 2),
-    "relu": (jax.nn.relu, 1),
-}
+# JAX's elementwise functions that have a derivative rule. A rule in a jaxpr is bound to its shapes,
+# but these can be traced again on scalars.
+_WITH_RULES: dict[Any, Any] = {"hypot": jnp.hypot, "logaddexp": jnp.logaddexp, "relu": jax.nn.relu}
 
 
 class At(NamedTuple):
@@ -58,7 +53,7 @@ class Node(NamedTuple):
     reads: Sequence[Read]
     formula: Formula | None = None  # None if it passes its operand on
     summed: tuple[Any, ...] = ()
-    is_free: bool = False  # whether it merely rearranges an array, or makes it complex
+    is_free: bool = False  # whether it merely rearranges an array, or casts it without rounding
 
     @property
     def shape(self) -> tuple[Any, ...]:
@@ -72,34 +67,26 @@ def nodes_of(step: Step) -> list[Node]:
         return []
     if step.is_copy:
         return _copy(step) if step.given else []
+    if not step.is_modelled:
+        return []
     if name == "dot_general":
         return _product(step)
     if name in _STRUCTURAL:
         return _STRUCTURAL[name](step, **eqn.params)
-    if function := step.swap or _function_with_a_rule(step):
-        dtypes = tuple(atom.aval.dtype for atom in step.operands)
-        return _elementwise(step, _of_function(function, dtypes, step.results[0].aval.dtype))
-    if inside := op_inside(eqn):
-        eqn = inside
+    if step.swap:
+        return _of_function(step, step.swap)
+    if function := _WITH_RULES.get(name_of_call(eqn)):
+        is_real = len(step.results) == 1 and all(x.aval.dtype.kind == "f" for x in step.given)
+        vmaps = vmaps_round(function, eqn) if is_real else None
+        return [] if vmaps is None else _of_function(step, function, vmaps)
     sharding = eqn.params.get("sharding")  # older JAX gives a transposed cast one with no mesh
-    if not is_known(eqn.primitive.name) or (sharding and not _has_no_mesh(sharding)):
+    if not is_known(name) or (sharding and not _has_no_mesh(sharding)):
         return []
     return _elementwise(step, of_equation(eqn))
 
 
 def _has_no_mesh(sharding: Any) -> bool:
     return isinstance(sharding, jax.sharding.NamedSharding) and sharding.mesh.empty
-
-
-def _function_with_a_rule(step: Step) -> Any:
-    """A derivative rule in a jaxpr is bound to its shapes, but JAX's own can be traced again."""
-    name, params = compat.name_and_params(step.eqn)
-    if name not in ("jit", "custom_jvp_call") or any(x.aval.dtype.kind != "f" for x in step.given):
-        return None
-    info = compat.opened(params["jaxpr" if name == "jit" else "call_jaxpr"]).debug_info
-    function, arity = _WITH_RULES.get(info.func_name, (None, None))
-    is_jax_s = (info.func_filename or "").startswith(os.path.dirname(jax.__file__) + os.sep)
-    return function if is_jax_s and (len(step.given), len(step.results)) == (arity, 1) else None
 
 
 def _can_hold(atom: Any) -> bool:
@@ -118,8 +105,13 @@ def _view(step: Step, dims: Sequence[int | At], result: int = 0) -> Node:
     return Node([step.results[result]], [_following(step.given[0], dims)], is_free=True)
 
 
+def _of_function(step: Step, function: Any, vmaps: Vmaps = ()) -> list[Node]:
+    dtypes = tuple(atom.aval.dtype for atom in step.operands)
+    return _elementwise(step, _formula_of(function, dtypes, step.results[0].aval.dtype), vmaps)
+
+
 @functools.lru_cache(maxsize=1024)
-def _of_function(function: Any, dtypes: tuple[np.dtype, ...], result: np.dtype) -> Formula | None:
+def _formula_of(function: Any, dtypes: tuple[np.dtype, ...], result: np.dtype) -> Formula | None:
     try:
         with apart([result]):
             return traced(lambda *operands: [function(*operands).astype(result)], dtypes)
@@ -127,17 +119,21 @@ def _of_function(function: Any, dtypes: tuple[np.dtype, ...], result: np.dtype) 
         return None
 
 
-def _elementwise(step: Step, formula: Formula | None) -> list[Node]:
+def _elementwise(step: Step, formula: Formula | None, vmaps: Vmaps = ()) -> list[Node]:
     rank = step.results[0].aval.ndim
     if formula is None or not _has_instructions(formula):
         return []
-    reads = [_following(x, range(rank - x.aval.ndim, rank)) for x in step.operands]
+    reads = []
+    for i, x in enumerate(step.operands):
+        # Mapped dimensions come first. The others broadcast from the right, as in NumPy.
+        mapped = [dim for dim, is_mapped in enumerate(vmaps) if is_mapped[i]]
+        reads.append(_following(x, [*mapped, *range(rank - x.aval.ndim + len(mapped), rank)]))
     if step.eqn.primitive.name != "convert_element_type":
         return [Node(step.results, reads, formula)]
     before, after = formula.dtypes
     if before == after:
         return [Node(step.results, reads, is_free=True)]
-    is_free = after.kind == "c" and before == np.finfo(after).dtype
+    is_free = before.kind == "b" or (after.kind == "c" and before == np.finfo(after).dtype)
     return [Node(step.results, reads, formula, is_free=is_free)]
 
 
@@ -156,7 +152,7 @@ def _transpose(step: Step, permutation: Sequence[int]) -> list[Node]:
 
 
 def _reshape(step: Step, dimensions: Any = None, **_: Any) -> list[Node]:
-    """Only one that adds or removes dimensions of length 1."""
+    """Only one that adds or removes dimensions of length 1, which moves no element."""
     before, after = step.given[0].aval.shape, step.results[0].aval.shape
     is_squeeze = step.eqn.primitive.name == "squeeze"
     if [n for n in before if n != 1] != [n for n in after if n != 1] or not (
@@ -208,13 +204,14 @@ def _sum(step: Step, axes: Sequence[int], **_: Any) -> list[Node]:
 
 
 def _product(step: Step) -> list[Node]:
-    """Any product is a sum. Whether it should run as one is for the grouping to say."""
+    """A product is a sum, unless it asks for an algorithm or another type, which would round the
+    factors. Whether it should run as one is for the grouping to say."""
     params, result = step.eqn.params, step.results[0].aval
     dtypes = tuple(atom.aval.dtype for atom in step.given)
     precision = params["precision"]
     if (
         not jnp.issubdtype(result.dtype, jnp.inexact)
-        or not (precision is None or isinstance(precision, tuple))
+        or not (precision is None or type(precision) is tuple)  # an algorithm is a named tuple
         or result.dtype != functools.reduce(np.promote_types, dtypes)
     ):
         return []

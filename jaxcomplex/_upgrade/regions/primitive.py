@@ -13,9 +13,13 @@ from jax.interpreters import ad, mlir, partial_eval, xla
 from jax.sharding import PartitionSpec
 
 from jaxcomplex._runtime import compat
+from jaxcomplex._runtime.plain import PLAIN_FORMS
+from jaxcomplex._runtime.saving import Originals, dot_parameters, register_saving
 from jaxcomplex._upgrade.cpu_only import cpu_only_p
+from jaxcomplex._upgrade.evaluate import in_type
 from jaxcomplex._upgrade.regions import costs, lowering
 from jaxcomplex._upgrade.regions.derivatives import add_jvp, add_transpose
+from jaxcomplex._upgrade.regions.faults import show_faults_in
 from jaxcomplex._upgrade.regions.formula import Builder, Formula
 from jaxcomplex._upgrade.regions.region import Axes, Region, shape_of, spanned
 
@@ -42,6 +46,13 @@ def run_region(region: Region, sizes: Sequence[Any], operands: Sequence[Any]) ->
             formula = builder.finish(inputs, builder.splice(formula, inputs[: formula.arity]))
         region = region._replace(formula=formula, operands=(*axes, *((i,) for i in missing)))
         return region_p.bind(*(arrays[i] for i in read), *arrays[len(operands) :], region=region)
+
+
+def run_checked(region: Region, sizes: Sequence[Any], operands: Sequence[Any]) -> list[Any]:
+    """For a region that is new to the program, and not a part or a batch of one that is in it."""
+    results = run_region(region, sizes, operands)
+    show_faults_in(region, sizes, operands, results, run_region)
+    return results
 
 
 def sharded_as(aval: Any, array: Any) -> Any:
@@ -106,7 +117,7 @@ def _jvp(operands: Sequence[Any], tangents: Sequence[Any], *, region: Region) ->
     is_saved = costs.worth_saving(region, sizes, moving)
     forward, linear, changing = _linearized(region, moving, is_saved)
     computed = region_p.bind(*operands, region=forward)
-    changes = run_region(linear, sizes, [*operands, *(tangents[i] for i in moving), *computed])
+    changes = run_checked(linear, sizes, [*operands, *(tangents[i] for i in moving), *computed])
     results, found = computed[: len(region.results)], dict(zip(changing, changes, strict=True))
     return results, [
         sharded_as(aval, found[i]) if i in found else ad.Zero(aval.to_tangent_aval())
@@ -173,8 +184,10 @@ def _transpose(cotangents: Sequence[Any], *operands: Any, region: Region) -> lis
     types = [x.aval if i in unknown else jax.typeof(x) for i, x in enumerate(operands)]
     transposed, reached = _transposed(region, unknown, live)
     given = [x for i, x in enumerate(operands) if i not in unknown] + [cotangents[i] for i in live]
-    shares = dict(zip(reached, run_region(transposed, region.sizes(types), given), strict=True))
-    return [sharded_as(aval, shares[i]) if i in shares else None for i, aval in enumerate(types)]
+    shares = dict(zip(reached, run_checked(transposed, region.sizes(types), given), strict=True))
+    return [
+        in_type(x, sharded_as(x, shares[i])) if i in shares else None for i, x in enumerate(types)
+    ]
 
 
 @functools.lru_cache(maxsize=256)
@@ -228,28 +241,49 @@ def _batched(operands: Sequence[Any], dims: Sequence[int | None], *, region: Reg
     return _in_order(order, results), _in_order(order, [None] * len(same) + result_dims)
 
 
-def _with_matrix_products(
-    region: Region, sizes: Sequence[Any], operands: Sequence[Any]
-) -> list[Any]:
-    """A matrix times a large batch of vectors is quicker as a product, and the matrix is small."""
-    formula, results = region.formula, {}
+def _products(region: Region) -> dict[int, list[tuple[int, list[int]]]]:
+    """For each result that is a matrix product: its two factors, each with the axes that it has."""
+    formula = region.formula
     makers = {x.results[0]: x for x in formula.operations if x.primitive is lax.mul_p}
-    is_sharded = any(any(jax.typeof(x).sharding.spec) for x in operands)
     reached = [
         formula.reached_from(i for i, axes in enumerate(region.operands) if axis in axes)
         for axis in range(region.rank)
     ]
-    for i, (output, axes) in enumerate(zip(formula.outputs, region.results, strict=True)):
-        if not region.has_product or is_sharded or output not in makers:
-            continue
-        factors = makers[output].inputs
-        spans = [[axis for axis in range(region.rank) if x in reached[axis]] for x in factors]
+    return {
+        i: [(x, [n for n in range(region.rank) if x in reached[n]]) for x in makers[output].inputs]
+        for i, output in enumerate(formula.outputs)
+        if region.has_product and output in makers and region.is_summed(region.results[i])
+    }
+
+
+def _as_dots(eqn: JaxprEqn) -> Originals:
+    region, dots = eqn.params["region"], {}
+    for i, factors in _products(region).items():
+        shared = sorted(set.intersection(*(set(axes) for _, axes in factors)))
+        summed, batch = (
+            tuple(tuple(map(axes.index, kind)) for _, axes in factors)
+            for is_kept in (False, True)
+            for kind in [[x for x in shared if (x in region.results[i]) == is_kept]]
+        )
+        dots[i] = lax.dot_general_p, dot_parameters(summed, batch)
+    return dots
+
+
+def _with_matrix_products(
+    region: Region, sizes: Sequence[Any], operands: Sequence[Any]
+) -> list[Any]:
+    """A matrix times a large batch of vectors is quicker as a product, and the matrix is small.
+
+    Only the order of the sum changes.
+    """
+    results = {}
+    is_sharded = any(any(jax.typeof(x).sharding.spec) for x in operands)
+    for i, factors in ({} if is_sharded else _products(region)).items():
+        axes, spans = region.results[i], [axes for _, axes in factors]
         if {*spans[0], *spans[1]} == {*range(region.rank)} and costs.is_matrix_product(
             spans, axes, sizes
         ):
-            a, b = (
-                _value(region, *pair, sizes, operands) for pair in zip(factors, spans, strict=True)
-            )
+            a, b = (_value(region, *factor, sizes, operands) for factor in factors)
             product = jnp.einsum(a, spans[0], b, spans[1], spanned(axes), precision="highest")
             results[i] = product.reshape(shape_of(axes, sizes))
     rest = [i for i in range(len(region.results)) if i not in results]
@@ -320,10 +354,12 @@ def _eagerly(*operands: Any, region: Region) -> Any:
 
 region_p.def_impl(_eagerly)
 region_p.def_abstract_eval(_result_types)
-ad.primitive_jvps[region_p] = compat.keeping_precision(_jvp)
-ad.primitive_transposes[region_p] = _transpose
+ad.primitive_jvps[region_p] = compat.in_own_settings(_jvp)
+ad.primitive_transposes[region_p] = compat.in_own_settings(_transpose)
 compat.register_batching(region_p, _batched)
 partial_eval.dce_rules[region_p] = _pruned
 partial_eval.custom_partial_eval_rules[region_p] = _partially_evaluated
 mlir.register_lowering(region_p, lowering.on_cpu, platform="cpu")
 mlir.register_lowering(region_p, lowering.elsewhere)
+PLAIN_FORMS[region_p] = lowering.plain_form
+register_saving(region_p, _as_dots)

@@ -14,9 +14,10 @@ from jax import lax
 from jaxcomplex._runtime.kernels import COMPLEX, kernel_named, kernel_of
 from jaxcomplex._upgrade.regions.assembler import Assembler, Opcode, Word, is_wide
 from jaxcomplex._upgrade.regions.formula import Formula, Operation, constant_p
+from jaxcomplex._upgrade.regions.sum_start import plus_zero_p
 
 DTYPES = frozenset(map(np.dtype, ["bool", "i4", "i8", "f4", "f8", "c8", "c16"]))
-# These parameters ask for something special unless they are None.
+# These parameters ask for something special unless they are None. A derivative rule can set them.
 _OPTIONS = ("accuracy", "out_dtype")
 
 
@@ -148,7 +149,10 @@ def _is(value: Value, number: float) -> bool:
 
 
 def _unless_neutral(rule: Callable[..., Value], neutral: float, commutes: bool = False) -> Any:
-    """XLA drops a constant 0 from a sum and 1 from a product, which keeps -0 and infinities."""
+    """XLA drops a constant 0 from a sum and 1 from a product, which keeps -0 and infinities.
+
+    It is exact for no other constant: 0 × x may be NaN, and x + x - x may overflow.
+    """
     return lambda a, b: a if _is(b, neutral) else b if commutes and _is(a, neutral) else rule(a, b)
 
 
@@ -313,7 +317,8 @@ _REAL = {
     "sqrt": _instruction(Opcode.SQRT),
     "rsqrt": lambda x: x.like(1) / x.apply(Opcode.SQRT),
     "complex": Pair,
-    "conj": lambda x: Pair(x, x.like(-0.0)),
+    "conj": lambda x: Pair(x, x.like(0)),  # JAX gives +0, as for a cast
+    plus_zero_p.name: lambda x: x + 0,
 }
 
 _COMPLEX = {
@@ -328,6 +333,7 @@ _COMPLEX = {
     "mul": _unless_neutral(_complex_product, 1, commutes=True),
     "div": _unless_neutral(_complex_quotient, 1),
     "neg": _each_part(Word.__neg__),
+    plus_zero_p.name: _each_part(lambda x: x + 0),
     "real": lambda z: z.re,
     "imag": lambda z: z.im,
     "conj": lambda z: Pair(z.re, -z.im),
