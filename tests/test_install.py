@@ -177,6 +177,11 @@ def test_jax_s_other_interpreters_and_solvers_still_work():
     assert_allclose(jax.jit(f)(Z), expected, atol=1e-11)
 
 
+def test_a_product_that_vmap_does_not_map():
+    jc.install()
+    assert_allclose(jax.vmap(jax.jit(lambda x: x * (jnp.asarray(Z) @ Z)))(np.ones(1))[0], Z @ Z)
+
+
 def test_real_programs_and_our_own_ops_lower_as_they_did():
     def real(x):
         return jax.grad(lambda x: (jnp.arcsin(x) ** x @ jnp.exp(x) / jax.nn.sigmoid(x)).sum())(x)

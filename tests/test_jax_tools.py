@@ -89,6 +89,8 @@ def test_checkify_sees_the_backward_pass(rewritten):
 def test_the_checks_cost_nothing_without_checkify():
     f = jc.upgrade(lambda z: (jnp.sqrt(z[:, None] * W) / (2 + W)) @ W)
     text = jax.jit(with_gradient(f)).lower(Z).as_text()
+    small = jax.jit(with_gradient(jc.upgrade(lambda z: jnp.sqrt(z) @ jnp.log(z)))).lower(Z[:3])
+    assert "0x7FC00000" not in text + small.as_text()  # the NaN that stands for a fault
     assert "compare" not in text and text.count("@jaxcomplex_region") == 2
 
 

@@ -124,6 +124,29 @@ def test_a_gram_matrix_of_real_numbers_has_jax_s_zeros(shape):
         assert_same_bits(up(f)(a), jax.jit(f)(a))
 
 
+@pytest.mark.parametrize(
+    "shape",
+    [(3, 10, 3), (1, 70, 1), (2, 9000, 2), (70, 3, 1), (60, 60, 60), (40, 2, 2, 2)],
+    ids=str,
+)
+def test_a_product_s_exact_zeros_are_positive_like_any_sum_s(shape, instruction_sets):
+    *batch, m, k, n = shape
+    reads = [lambda x: x, jnp.conj, jnp.real]
+
+    @functools.partial(up, exclude="fuse")
+    def products(a, b, a_turned, b_turned):
+        return [
+            (left(x) @ right(y)).imag
+            for left, right in itertools.product(reads, repeat=2)
+            for x, y in itertools.product((a, a_turned.mT), (b, b_turned.mT))
+        ]
+
+    for _ in instruction_sets:
+        for zero in (0.0, -0.0):
+            a, b = (np.full((*batch, *x), complex(1, zero)) for x in ((m, k), (k, n)))
+            assert not np.signbit(products(a, b, a.mT.copy(), b.mT.copy())).any()
+
+
 @pytest.mark.parametrize("exclude", [None, "fuse"])
 def test_cis_keeps_the_shape_and_the_nans_of_a_real_part(exclude):
     wide = jc.upgrade(lambda t: jnp.exp(lax.complex(jnp.zeros(5), t)), exclude=exclude)

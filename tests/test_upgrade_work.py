@@ -29,6 +29,13 @@ def test_nested_calls_are_examined_a_fixed_number_of_times(step, monkeypatch):
     assert 0 < examined(30) <= 3.3 * examined(10)
 
 
+def test_calls_that_are_not_opened_can_nest_as_deep_as_in_plain_jax():
+    f = jnp.sqrt
+    for _ in range(70):
+        f = jax.jit(lambda z, inner=f: jnp.fft.fft(inner(z)))
+    assert jax.eval_shape(jc.upgrade(f), Z) == jax.eval_shape(f, Z)
+
+
 def test_an_eager_call_compiles_nothing_for_a_new_python_number(caplog):
     @jc.upgrade
     def f(z, s):
@@ -75,7 +82,8 @@ def test_a_few_elements_of_an_array_of_pairs_are_all_that_is_computed(way):
         if way != "upgraded":
             jc.install()
         f = every if way == "installed" else jc.upgrade(every)
-        compiled = jax.jit(f).lower(Z, W).compile()
+        with jax.checking_leaks():
+            compiled = jax.jit(f).lower(Z, W).compile()
         assert compiled.memory_analysis().temp_size_in_bytes < Z.nbytes * W.size / 3
         assert_close((compiled(Z, W), jax.jit(slope(f))(Z)), expected)
     finally:

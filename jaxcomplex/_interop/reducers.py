@@ -23,7 +23,6 @@ from jaxcomplex._upgrade.evaluate import (
     live_steps,
     programs_in,
     retraced,
-    run_steps,
     with_programs_mapped,
 )
 
@@ -41,12 +40,11 @@ def _has_ours(program: Any) -> bool:
 
 
 def _run_without_ours(program: Any, *operands: Any) -> list[Any]:
-    jaxpr = compat.opened(program)
     steps = [
         x._replace(function=functools.partial(_without_ours, x.eqn)) if _is_ours(x.eqn) else x
-        for x in live_steps(jaxpr)
+        for x in live_steps(compat.opened(program))
     ]
-    return run_steps(jaxpr, [*compat.constants(program), *operands], steps)
+    return evaluate(program, *operands, steps=steps)
 
 
 def _without_ours(eqn: JaxprEqn, *operands: Any) -> Sequence[Any]:

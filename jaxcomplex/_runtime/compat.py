@@ -114,10 +114,18 @@ def register_batching(primitive: Primitive, rule: Callable[..., Any]) -> None:
 
 def copy_batching(original: Primitive, primitive: Primitive) -> None:
     """Gives `primitive` the batching rule of `original`. Older versions have two tables."""
-    rules: Any = batching.fancy_primitive_batchers
-    if original not in rules:
-        rules = batching.primitive_batchers
-    rules[primitive] = rules[original]
+    if original not in batching.fancy_primitive_batchers:
+        rules: Any = batching.primitive_batchers
+        rules[primitive] = rules[original]
+        return
+
+    # Older versions keep apart which rules must not be called when no operand is mapped.
+    def batched(data: Any, operands: Sequence[Any], axes: Sequence[Any], **params: Any) -> Any:
+        if all(axis is None for axis in axes):
+            return primitive.bind(*operands, **params), None
+        return batching.fancy_primitive_batchers[original](data, operands, axes, **params)
+
+    batching.fancy_primitive_batchers[primitive] = batched
 
 
 def register_pruning(

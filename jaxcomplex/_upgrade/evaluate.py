@@ -18,8 +18,6 @@ from jax.extend.core import Jaxpr, JaxprEqn, Literal
 from jax.extend.core.primitives import convert_element_type_p
 
 from jaxcomplex._runtime import compat
-from jaxcomplex._runtime.float_checks import show_faults
-from jaxcomplex._runtime.plain import PLAIN_FORMS
 from jaxcomplex._upgrade.modelled import is_modelled
 from jaxcomplex._upgrade.report import Verdict
 
@@ -58,13 +56,9 @@ def step_of(eqn: JaxprEqn, verdict: Verdict | None = None) -> Step:
             aval: Any = eqn.outvars[0].aval
             result = verdict.function(*map(jnp.asarray, operands))
             # A formula can leave out the operand that gave the result its shape.
-            results = [in_type(aval, jnp.broadcast_to(result, aval.shape))]
-        else:
-            results = compat.bind(eqn.primitive, operands, eqn.params)
-            results = results if eqn.primitive.multiple_results else [results]
-        if (verdict and verdict.function) or eqn.primitive in PLAIN_FORMS:
-            show_faults(eqn.primitive, operands, results)
-        return results
+            return [in_type(aval, jnp.broadcast_to(result, aval.shape))]
+        results = compat.bind(eqn.primitive, operands, eqn.params)
+        return results if eqn.primitive.multiple_results else [results]
 
     operands = verdict.operands if verdict and verdict.function else eqn.invars
     return Step(eqn, run, operands, eqn.outvars, eqn.invars, verdict)
@@ -97,15 +91,14 @@ def source_of(eqn: JaxprEqn) -> str:
     return os.path.basename(source_info_util.summarize(eqn.source_info))
 
 
-def evaluate(program: Any, *operands: Any) -> list[Any]:
-    jaxpr = compat.opened(program)
-    return run_steps(jaxpr, [*compat.constants(program), *operands])
+def evaluate(program: Any, *operands: Any, steps: Sequence[Step] | None = None) -> list[Any]:
+    return run_steps(compat.opened(program), [*compat.constants(program), *operands], steps)
 
 
 def run_steps(
     jaxpr: Jaxpr, inputs: Sequence[Any], steps: Sequence[Step] | None = None
 ) -> list[Any]:
-    """Runs `steps`, or else the jaxpr's own equations, on its constants and then its operands."""
+    """Runs `steps`, or else the needed equations, on the constants and then the operands."""
     steps = live_steps(jaxpr) if steps is None else steps
     values = dict(zip([*jaxpr.constvars, *jaxpr.invars], inputs, strict=True))
     last_reader = {var: step for step in steps for var in variables(step.operands)}

@@ -14,16 +14,18 @@ from jax.extend.core import Jaxpr, JaxprEqn
 from jaxcomplex._inputs import is_complex
 from jaxcomplex._runtime import compat
 from jaxcomplex._runtime.compat import name_and_params, opened
+from jaxcomplex._runtime.float_checks import show_faults
+from jaxcomplex._runtime.plain import PLAIN_FORMS
 from jaxcomplex._upgrade.choice import COUNTERPARTS, FUSE, Choice
 from jaxcomplex._upgrade.compositions import decomposed, judge_composition
 from jaxcomplex._upgrade.elementwise import judge_elementwise, judge_heavy
 from jaxcomplex._upgrade.evaluate import (
     Step,
+    evaluate,
     needed,
     precision_of,
     programs_in,
     retraced,
-    run_steps,
     source_of,
     step_of,
     with_programs_mapped,
@@ -80,7 +82,9 @@ class Rewriter:
     def _run(self, mode: _Mode, program: Any, *args: Any) -> list[Any]:
         steps = self._plan(program, mode).steps
         program = narrowed(program)
-        return run_steps(opened(program), [*compat.constants(program), *args], steps)
+        if steps is None:
+            steps = list(map(step_of, opened(program).eqns))
+        return evaluate(program, *args, steps=steps)
 
     def report(self, program: Any) -> Report:
         @functools.cache
@@ -119,7 +123,8 @@ class Rewriter:
         """A step for each equation."""
         if jaxpr not in self._swaps:
             producers = {x: eqn for eqn in filter(is_modelled, jaxpr.eqns) for x in eqn.outvars}
-            self._swaps[jaxpr] = [step_of(eqn, self._judge(eqn, producers)) for eqn in jaxpr.eqns]
+            steps = (step_of(eqn, self._judge(eqn, producers)) for eqn in jaxpr.eqns)
+            self._swaps[jaxpr] = list(map(_showing_faults, steps))
         return self._swaps[jaxpr]
 
     def _plan(self, program: Any, mode: _Mode) -> _Plan:
@@ -187,8 +192,26 @@ class Rewriter:
         if plan.steps is None:
             return program
         if plan.retraced is None:
+            # The innermost calls go first. Tracing each inside its caller would overflow the stack.
+            for step in (x for x in plan.steps if _is_entered(x) and x.eqn.primitive.name == "jit"):
+                with step.eqn.ctx.manager, precision_of(step.eqn):
+                    inside = self._mode_inside(opened(narrowed(program)), step, mode)
+                    self._retrace(inside, step.eqn.params["jaxpr"])
             plan.retraced = retraced(functools.partial(self._run, mode, program), program)
         return plan.retraced
+
+
+def _showing_faults(step: Step) -> Step:
+    """Lets `checkify` see what a kernel makes. The checks of those already there are not kept."""
+    if not step.swap and step.eqn.primitive not in PLAIN_FORMS:
+        return step
+
+    def run(*operands: Any) -> Sequence[Any]:
+        results = step.function(*operands)
+        show_faults(step.eqn.primitive, operands, results)
+        return results
+
+    return step._replace(function=run)
 
 
 def _is_transparent(eqn: JaxprEqn) -> bool:

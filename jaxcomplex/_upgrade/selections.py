@@ -17,7 +17,7 @@ from jax.extend.core import Jaxpr, Primitive
 
 from jaxcomplex._inputs import is_complex
 from jaxcomplex._runtime import compat
-from jaxcomplex._upgrade.evaluate import Step, evaluate, live_steps, run_steps, step_of, variables
+from jaxcomplex._upgrade.evaluate import Step, evaluate, live_steps, step_of, variables
 from jaxcomplex._upgrade.modelled import can_open, is_modelled, unmodelled_part_of
 from jaxcomplex._upgrade.regions.region import count
 from jaxcomplex._upgrade.regions.translation import is_known
@@ -78,7 +78,7 @@ class Narrowing(NamedTuple):
             return results
 
         steps = [x._replace(function=functools.partial(run_step, x)) for x in live_steps(jaxpr)]
-        return run_steps(jaxpr, [*compat.constants(program), *operands], steps)
+        return evaluate(program, *operands, steps=steps)
 
 
 class _Move:

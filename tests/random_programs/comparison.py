@@ -66,6 +66,7 @@ TRANSFORMS = [
     *([jvp], [vmap], [vmap, grad], [grad, vmap], [grad, grad], [grad, jvp], [jvp, grad]),
 ]
 OPTIONS = [*[{}] * 7, {"exclude": "fuse"}, {"exclude": "fuse"}, {"ops": "all"}]
+_NOISY_RUNS = 0, 2, 16
 _WIDE = {"c": complex, "f": float, "i": int}
 
 
@@ -77,11 +78,13 @@ class Case:
         if "ops" in self.options and "v0 / v0" in self.program.source:
             self.options = {}  # jc.divide gives that zero the sign of the exact formula, not XLA's
         self.fuses_any_size = rng.random() < 0.3
+        self.is_eager = rng.random() < 0.1 and len(self.transforms) < 2
         self.arguments = [inputs.arguments(self.program.types, x, seed) for x in inputs.KINDS]
         self.epsilon = np.finfo(np.float64 if self.program.is_double else np.float32).eps.item()
         self.failures, self.results = [], {}
         while True:
             try:
+                self.lowered_oracle, self.oracles = self.lower_oracle(), {}
                 self.plain = self.run(lambda f: f)
                 break
             except (TypeError, ValueError, NotImplementedError, AssertionError):
@@ -89,7 +92,6 @@ class Case:
                 if not self.transforms:
                     raise
                 self.transforms = self.transforms[:-1]
-        self.oracle = self.compile_oracle()
 
     def transformed(self, program):
         def f(*arguments):
@@ -104,8 +106,10 @@ class Case:
         with enable_x64(self.program.has_x64), contextlib.ExitStack() as patches:
             if self.fuses_any_size:
                 patches.enter_context(mock.patch.object(costs, "is_over_pairs", lambda *_: True))
-            f = jax.jit(self.transformed(rewrite(self.program.function())))
-            lowered = f.lower(*self.arguments[0])
+            f = self.transformed(rewrite(self.program.function()))
+            if self.is_eager:
+                return [f(*map(jnp.asarray, x)) for x in self.arguments]
+            lowered = jax.jit(f).lower(*self.arguments[0])
             # Compiling takes most of the time, and `install` often changes nothing more.
             key = lowered.as_text(), str(lowered.out_info)
             if key not in self.results:
@@ -113,20 +117,25 @@ class Case:
                 self.results[key] = [jax.block_until_ready(compiled(*x)) for x in self.arguments]
             return self.results[key]
 
-    def compile_oracle(self):
-        f = jax.jit(self.transformed(self.program.function(**oracle.MODULES)))
+    def lower_oracle(self):
+        f = jax.jit(
+            self.transformed(self.program.function(**oracle.modules("ops" in self.options)))
+        )
         with enable_x64(True):
-            return f.lower(*_widened(self.arguments[0])).compile(
-                {"xla_backend_optimization_level": 0}
-            )
+            return f.lower(*_widened(self.arguments[0]))
 
-    def truth(self, kind, **mode):
+    def truth(self, kind, simplifies=True, **mode):
         """The oracle's results, as a list of arrays."""
-        key = kind, *mode.items()
+        if simplifies not in self.oracles:
+            options = {} if simplifies else {"xla_disable_hlo_passes": "algsimp"}
+            options |= {"xla_backend_optimization_level": 0}  # which compiles faster
+            self.oracles[simplifies] = self.lowered_oracle.compile(options)
+        key = kind, simplifies, *mode.items()
         if key not in self.results:
             oracle.set_mode(self.epsilon, **mode)
+            arguments = map(oracle.with_noise, _widened(self.arguments[kind]))
             with enable_x64(True):
-                results = self.oracle(*map(oracle.with_noise, _widened(self.arguments[kind])))
+                results = self.oracles[simplifies](*arguments)
             self.results[key] = list(map(np.asarray, jax.tree.leaves(results)))
         return self.results[key]
 
@@ -136,23 +145,28 @@ class Case:
         except Exception as error:
             return self.failures.append(f"{way}: raises {error!r}")
         for kind, (ours, plain) in enumerate(zip(every, self.plain, strict=True)):
-            types = [jax.tree.map(jax.typeof, x) for x in (ours, plain)]
+            types = list(map(_types, (ours, plain)))
             if types[0] != types[1]:
                 return self.failures.append(f"{way}: types {types[0]} for {types[1]}")
             # Each further run with noise can only excuse more, so most results need none.
-            if all(fault := self.fault(kind, ours, runs) for runs in (0, 2, 16)):
+            if all(fault := self.fault(kind, ours, runs) for runs in _NOISY_RUNS):
                 return self.failures.append(f"{way}, inputs {inputs.KINDS[kind]}, {fault}")
 
     def fault(self, kind, results, noisy_runs):
         """What is wrong with the results, in words, or None."""
         truths = [self.truth(kind, corrects=False), self.truth(kind)]
         truths += [self.truth(kind, noise=n + 1) for n in range(noisy_runs)]
+        if noisy_runs == _NOISY_RUNS[-1]:
+            # XLA's algebra changes some zeros and NaNs, and a region may follow IEEE 754 instead.
+            truths.append(self.truth(kind, simplifies=False))
         # A product may spare the NaN of 0 × inf where it knows that a part is exactly 0.
         has_product = re.search("@|dot|einsum", self.program.source)
         leaves = (list(map(np.asarray, jax.tree.leaves(x))) for x in (results, self.plain[kind]))
         for i, (ours, plain, *others) in enumerate(zip(*leaves, *truths, strict=True)):
             is_value = i < len(results[0])
             is_wrong = _wrong_elements(ours, plain, others, self.epsilon, is_value, not has_product)
+            if "v0 / v0" in self.program.source:  # where XLA divides, that is not always exactly 1
+                is_wrong &= ~np.isclose(ours, plain, 100 * self.epsilon, 100 * self.epsilon)
             if is_wrong.any():
                 at = tuple(map(int, np.argwhere(is_wrong)[0]))
                 return (
@@ -166,12 +180,19 @@ class Case:
         return "\n".join(
             [
                 f"Seed {self.seed}, options {self.options}, inside {names} from the innermost on",
-                f"x64 {self.program.has_x64}, regions at any size {self.fuses_any_size}",
+                f"x64 {self.program.has_x64}, eager {self.is_eager}, "
+                f"regions at any size {self.fuses_any_size}",
                 ", ".join(jax.typeof(x).str_short() for x in self.arguments[0]),
                 self.program.source,
                 *self.failures,
             ]
         )
+
+
+def _types(results):
+    """Whether a derivative is weak depends on how JAX happens to write each rule."""
+    values, derivatives = results
+    return list(map(jax.typeof, values)), [(x.shape, x.dtype) for x in derivatives]
 
 
 def _widened(arguments):
@@ -198,6 +219,7 @@ def _wrong_elements(ours, plain, truths, epsilon, is_value, keeps_nans):
         parts = part(np.array([ours, truth, *noisy]))
         signs = np.signbit(parts)
         is_zero = is_judged & np.all(parts == 0, 0) & np.all(signs[1:] == signs[1], 0)
+        is_zero &= np.signbit(part(plain)) == np.signbit(part(uncorrected))  # else XLA's algebra
         is_wrong |= is_zero & (signs[0] != signs[1])
     return is_wrong
 

@@ -115,7 +115,9 @@ def _power(z, w):
 
 @jax.custom_jvp
 def _with_any_zeros(z):
-    """No standard fixes the sign of a zero in a power."""
+    """No standard fixes the sign of a zero in a power or a quotient."""
+    if not jnp.iscomplexobj(z):
+        return z
 
     def flipped(z):
         parts = np.array(z).view(float)
@@ -162,7 +164,11 @@ def _divide(a, b):
     def error(quotient, b):
         is_cancelled = (b.real != 0) & (b.imag != 0) & np.isfinite(quotient)
         size = _Mode.epsilon * (-1) ** _Mode.noise * bool(_Mode.noise)
-        return np.where(is_cancelled, 1j * size * quotient, 0)
+        # XLA's z / z may miss 1, and so a pole or a branch point there.
+        is_one = is_cancelled & (abs(abs(quotient) - 1) < 1e-9) & (_Mode.doubtful is not None)
+        return np.where(
+            is_one, _Mode.doubtful or 0, np.where(is_cancelled, 1j * size * quotient, 0)
+        )
 
     moved = _on_host(error, *lax.stop_gradient(jnp.broadcast_arrays(quotient, b)))
     return jnp.where(moved == 0, quotient, quotient + moved)
@@ -174,19 +180,35 @@ def _like(module, **changed):
 
 _NAMES = "exp log sqrt sin cos tan sinh cosh tanh expm1 log1p log2 asin acos atan asinh acosh atanh"
 _FUNCTIONS = {name: _corrected(getattr(jnp, name), _formulas(name)) for name in _NAMES.split()}
-_FUNCTIONS["expm1"] = _in_doubt_at_zero(_FUNCTIONS["expm1"])
+_FUNCTIONS |= {name: _in_doubt_at_zero(_FUNCTIONS[name]) for name in ("expm1", "log1p")}
 
-# What a program's modules are replaced with.
-MODULES = {
-    "jnp": _like(
-        jnp,
-        **_FUNCTIONS,
-        **{f"arc{name[1:]}": f for name, f in _FUNCTIONS.items() if name[0] == "a"},
-        **{name: _in_doubt_at_zero(getattr(jnp, name)) for name in ("abs", "sign")},
-        power=_power,
-        divide=_divide,
-    ),
-    "jax": _like(jax, nn=_like(jax.nn, sigmoid=_corrected(jax.nn.sigmoid, _formulas("sigmoid")))),
-    "lax": _like(lax, rsqrt=_corrected(lax.rsqrt, _formulas("rsqrt"))),
-    "jc": types.SimpleNamespace(**_FUNCTIONS),
-}
+# In older JAX its slope has the wrong sign in the left half-plane.
+_acosh = jax.custom_jvp(jnp.acosh)
+_acosh.defjvps(lambda t, _, z: t / (jnp.sqrt(z - 1) * jnp.sqrt(z + 1)))
+_FUNCTIONS["acosh"] = _corrected(_acosh, _formulas("acosh"))
+
+
+def _sign(z):
+    """With its true slope, which older JAX takes for 0."""
+    if not jnp.iscomplexobj(z):
+        return jnp.sign(z)
+    size = jnp.where(z == 0, 1, abs(z))
+    return lax.complex(z.real / size, z.imag / size)
+
+
+def modules(swaps_every_op):
+    """What a program's modules are replaced with."""
+    functions = _FUNCTIONS | {f"arc{x[1:]}": f for x, f in _FUNCTIONS.items() if x[0] == "a"}
+    functions |= {"abs": _in_doubt_at_zero(jnp.abs), "sign": _in_doubt_at_zero(jnp.sign)}
+    functions |= {"power": _power, "divide": _divide}
+    if swaps_every_op:
+        functions["sign"] = _in_doubt_at_zero(_sign)
+        functions["divide"] = lambda a, b: _with_any_zeros(_divide(a, b))
+        functions["reciprocal"] = _corrected(jnp.reciprocal, _formulas("reciprocal"))
+    nn = _like(jax.nn, sigmoid=_corrected(jax.nn.sigmoid, _formulas("sigmoid")))
+    return {
+        "jnp": _like(jnp, **functions),
+        "jax": _like(jax, nn=nn),
+        "lax": _like(lax, rsqrt=_corrected(lax.rsqrt, _formulas("rsqrt"))),
+        "jc": types.SimpleNamespace(**_FUNCTIONS),
+    }

@@ -79,15 +79,16 @@ struct Copy {
   JC_INLINE void apply(int64_t row, int64_t column, int64_t item) const {
     const T* source = from.at(row, column, item);
     T re = source[0];
-    T im = from.real ? 0 : from.conj ? negated_sum(source[1]) : source[1];
+    T im = from.real ? 0 : from.conj ? -source[1] : source[1];
     if (alpha) {
       const T scaled = alpha[0] * re - alpha[1] * im;
       im = alpha[0] * im + alpha[1] * re;
       re = scaled;
     }
     T* target = to.at(row, column, item);
-    target[0] = accumulate ? target[0] + re : re;
-    if (!to.real) target[1] = accumulate ? target[1] + im : im;
+    // Adding zero leaves an exact zero positive, as in any other sum.
+    target[0] = (accumulate ? target[0] : 0) + re;
+    if (!to.real) target[1] = (accumulate ? target[1] : 0) + im;
   }
 };
 

@@ -90,7 +90,7 @@ class Word:
         if self.bits is not None and other.bits is not None:
             return self.integer(self.bits ^ other.bits)
         made = self.assembler.maker_of(self)
-        if made.opcode == Opcode.XOR and other in made.inputs:  # two negations
+        if made.opcode == Opcode.XOR and other in made.inputs:  # two negations cancel, bit for bit
             return made.inputs[made.inputs[0] is other]
         return self.apply(Opcode.XOR, other)
 

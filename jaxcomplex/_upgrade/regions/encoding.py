@@ -50,6 +50,7 @@ def _needed(assembler: Assembler) -> _Guards:
 
 
 def _without_unused_part(x: Instruction, used: Sequence[bool]) -> list[Instruction]:
+    """One part of a complex product alone, with the same two roundings."""
     if x.opcode != Opcode.COMPLEX_MULTIPLY or used[0] == used[1]:
         return [x]
     a, b, c, d = x.inputs

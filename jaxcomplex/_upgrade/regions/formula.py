@@ -19,7 +19,7 @@ from jaxcomplex._upgrade.evaluate import programs_in
 
 constant_p = Primitive("constant")  # never bound; its one parameter is the value's bytes
 
-# On scalars these do nothing.
+# On scalars these do nothing: a sum over no axis keeps even a negative zero.
 _IDENTITIES = {"broadcast_in_dim", "reshape", "squeeze", "transpose", "reduce_sum", "copy", "pvary"}
 # These hold programs, and yet are linear in some operands or in none, like any other operation.
 _WRAPPERS = {"jaxcomplex_cpu_only", "custom_jvp_call"}

@@ -216,6 +216,8 @@ def _product(step: Step) -> list[Node]:
     ):
         return []
     reads, first_free = [], len(params["dimension_numbers"][1][0])
+    if step.verdict and step.verdict.op == "gram" and result.ndim > first_free:
+        return []  # its diagonal is exactly real, as XLA's is, and as a sum it would not be
     for atom, summed, batch in zip(step.given, *params["dimension_numbers"], strict=True):
         free = [dim for dim in range(atom.aval.ndim) if dim not in (*summed, *batch)]
         places = {
