@@ -33,7 +33,7 @@ def grad(f):
         def loss(moved):
             values, derivatives = function(moved)
             terms = filter(_is_inexact, derivatives or values)
-            return sum(((x.real + 0.5 * x.imag) ** 2).sum() for x in terms) + 0.0, values
+            return sum(((x.real + 0.5 * x.imag + 1) ** 2).sum() for x in terms) + 0.0, values
 
         function, moving = _with_arguments(f, arguments)
         derivatives, values = jax.grad(loss, has_aux=True)(moving)

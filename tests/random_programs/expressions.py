@@ -95,7 +95,7 @@ PATTERNS = [
     "jnp.exp(1j * jax.vmap(jnp.hypot, (0, None))({x}, {x}))",
     "jnp.exp(1j * jax.vmap(jnp.logaddexp, (None, 0))({x}, {y}))",
     "jnp.exp(1j * jax.vmap(jnp.logaddexp, (0, None), 1)({x}, {x}))",
-    "{z} * jax.jit(jax.vmap(jax.grad(jax.nn.relu)))({x}) * {z}",
+    "{z} * jax.jit(jax.vmap(jax.grad(jax.nn.relu)))({x}.ravel()).reshape({x}.shape) * {z}",
     "({z}[:, None] - {x}) * ({x} > {z}[:, None].real)",
     "jnp.exp(1j * jnp.fmod(102.0, jnp.broadcast_to({x}.sum(), {z}.shape) + 2)) * {z}",
     "{z} * leaky_in_slope({x}) * {z}",

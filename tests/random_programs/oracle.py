@@ -12,6 +12,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import lax
+from jax.experimental.buffer_callback import buffer_callback
 from mpmath import mp
 from op_table import BY_NAME
 
@@ -75,10 +76,15 @@ def _judged(formula, z, plain):
 
 
 def _on_host(function, *arrays):
-    def flat(*xs):
-        return function(*(np.reshape(x, -1) for x in xs)).reshape(np.shape(xs[0]))
+    """Not by `pure_callback`, whose JAX arrays can wait for the very threads that it occupies."""
 
-    return jax.pure_callback(flat, arrays[0], *arrays, vmap_method="broadcast_all")
+    def run(_, result, *operands):
+        with np.errstate(all="ignore"):
+            flat = function(*(np.asarray(x).reshape(-1) for x in operands))
+        np.asarray(result)[...] = flat.reshape(result.shape)
+
+    like = jax.ShapeDtypeStruct(arrays[0].shape, arrays[0].dtype)
+    return buffer_callback(run, like, vmap_method="broadcast_all")(*arrays)
 
 
 def _corrected(plain, formulas):
