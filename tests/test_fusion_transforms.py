@@ -198,6 +198,17 @@ def test_the_program_for_cuda_is_right_and_needs_no_more_memory(f, columns):
 
 
 @pytest.mark.filterwarnings("ignore:jaxcomplex has no kernels")
+def test_on_cuda_only_a_sum_over_pairs_becomes_a_loop():
+    def has_loop(f, size):
+        traced = jax.jit(jc.upgrade(f)).trace(jax.ShapeDtypeStruct((size,), complex))
+        return "stablehlo.while" in traced.lower(lowering_platforms=("cuda",)).as_text()
+
+    assert not has_loop(lambda z: jnp.sqrt(z * z + 1).sum(), 2**22)
+    assert not has_loop(lambda z: jnp.sqrt(z[:, None] + z) * 2, 2**11)
+    assert has_loop(lambda z: jnp.sqrt(z[:, None] + z).sum(1), 2**11)
+
+
+@pytest.mark.filterwarnings("ignore:jaxcomplex has no kernels")
 def test_one_export_serves_any_size_and_both_platforms():
     n, m = jax.export.symbolic_shape("n, m")
     types = [

@@ -124,6 +124,16 @@ def test_a_gram_matrix_of_real_numbers_has_jax_s_zeros(shape):
         assert_same_bits(up(f)(a), jax.jit(f)(a))
 
 
+@pytest.mark.usefixtures("at_any_size")
+def test_a_gram_matrix_of_computed_numbers_has_a_real_diagonal():
+    def f(z):
+        a = jnp.sqrt(z[:, None] - z[:3].real)
+        return jnp.vdot(w := z * 1j, w), jnp.diagonal(a @ a.conj().T * 2)
+
+    norm, diagonal = up(f)(normal(0, (50,)))
+    assert norm.imag == 0 and not diagonal.imag.any()
+
+
 @pytest.mark.parametrize(
     "shape",
     [(3, 10, 3), (1, 70, 1), (2, 9000, 2), (70, 3, 1), (60, 60, 60), (40, 2, 2, 2)],

@@ -6,7 +6,6 @@ are bound. A body with none of our primitives stays the same object.
 """
 
 import functools
-import weakref
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,6 +18,7 @@ from jaxcomplex._runtime import compat
 from jaxcomplex._runtime.plain import PLAIN_FORMS, plain_jax
 from jaxcomplex._upgrade.evaluate import (
     evaluate,
+    holding,
     in_type,
     live_steps,
     programs_in,
@@ -26,17 +26,11 @@ from jaxcomplex._upgrade.evaluate import (
     with_programs_mapped,
 )
 
-_holds_ours: weakref.WeakKeyDictionary[Any, bool] = weakref.WeakKeyDictionary()
+_has_ours = holding(lambda eqn: eqn.primitive in PLAIN_FORMS)
 
 
 def _is_ours(eqn: JaxprEqn) -> bool:
     return eqn.primitive in PLAIN_FORMS or any(map(_has_ours, programs_in(eqn)))
-
-
-def _has_ours(program: Any) -> bool:
-    if program not in _holds_ours:
-        _holds_ours[program] = any(map(_is_ours, compat.opened(program).eqns))
-    return _holds_ours[program]
 
 
 def _run_without_ours(program: Any, *operands: Any) -> list[Any]:

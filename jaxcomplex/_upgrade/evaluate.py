@@ -157,7 +157,7 @@ def retraced(function: Callable[..., Sequence[Any]], program: Any) -> Any:
 
 def precision_of(eqn: JaxprEqn) -> Any:
     """A context in which 64-bit types are on if the equation has any, inside it or out."""
-    needed = not _x64_is_on() and _has_64_bits(eqn)
+    needed = not _x64_is_on() and (_is_wide(eqn) or any(map(_has_wide_equation, programs_in(eqn))))
     return compat.enable_x64(True) if needed else contextlib.nullcontext()
 
 
@@ -165,15 +165,23 @@ def _x64_is_on() -> bool:
     return jax.dtypes.canonicalize_dtype(np.float64) == np.float64
 
 
-_seen: weakref.WeakKeyDictionary[Jaxpr, bool] = weakref.WeakKeyDictionary()
+def holding(test: Callable[[JaxprEqn], bool]) -> Callable[[Any], bool]:
+    """The test of whether a program has such an equation, however deep. It visits each once."""
+    seen: weakref.WeakKeyDictionary[Jaxpr, bool] = weakref.WeakKeyDictionary()
+
+    def holds(program: Any) -> bool:
+        if (jaxpr := compat.opened(program)) not in seen:
+            found = False
+            for eqn in jaxpr.eqns:  # a plain loop, which keeps the stack shallow
+                found = found or test(eqn) or any(map(holds, programs_in(eqn)))
+            seen[jaxpr] = found
+        return seen[jaxpr]
+
+    return holds
 
 
-def _has_64_bits(eqn: JaxprEqn) -> bool:
-    if compat.any_64_bit([*eqn.invars, *eqn.outvars]):
-        return True
-    for jaxpr in map(compat.opened, programs_in(eqn)):
-        if jaxpr not in _seen:
-            _seen[jaxpr] = any(map(_has_64_bits, jaxpr.eqns))
-        if _seen[jaxpr]:
-            return True
-    return False
+def _is_wide(eqn: JaxprEqn) -> bool:
+    return compat.any_64_bit([*eqn.invars, *eqn.outvars])
+
+
+_has_wide_equation = holding(_is_wide)

@@ -20,7 +20,10 @@ from jaxcomplex._runtime import compat
 # For each `vmap` round a function, the outermost first: whether it maps each operand's first axis.
 Vmaps = tuple[tuple[bool, ...], ...]
 
-_MOST_VMAPS = 3
+_MOST_VMAPS, _REMEMBERED = 3, 256
+# A proof takes several traces, and JAX's cache gives the same call again and again. The key has the
+# ids of its parameters, which the value keeps alive.
+_proved: dict[Any, tuple[Vmaps, Any]] = {}
 
 
 def name_of_call(eqn: JaxprEqn) -> str | None:
@@ -32,20 +35,33 @@ def name_of_call(eqn: JaxprEqn) -> str | None:
 
 def vmaps_round(function: Callable[..., Any], eqn: JaxprEqn) -> Vmaps | None:
     """The `vmap`s under which `function` is this equation, which may be none; or else None."""
-    types, [result, *_] = _types_of(eqn.invars), _types_of(eqn.outvars)
+    types, [result, *_] = tuple(_types_of(eqn.invars)), _types_of(eqn.outvars)
+    key = function, types, *map(id, eqn.params.values())
+    if key in _proved:
+        return _proved[key][0]
     for vmaps in _possible_vmaps([x.shape for x in types], result.shape):
-        mapped = function
-        for is_mapped in reversed(vmaps):
-            mapped = jax.vmap(mapped, tuple(0 if x else None for x in is_mapped))
         with eqn.ctx.manager, compat.precision_of(types):
-            try:
-                real = compat.opened(jax.make_jaxpr(mapped)(*types))
-            except (TypeError, ValueError):  # the function does not take such operands
-                continue
-            match real.eqns:
-                case [call] if call.invars == real.invars and call.outvars == real.outvars:
-                    if _is_same_operation(eqn, call, with_rules=True):
-                        return vmaps
+            call = _real_call(function, types, vmaps)
+            if call and _is_same_operation(eqn, call, with_rules=True):
+                if len(_proved) == _REMEMBERED:
+                    _proved.clear()
+                _proved[key] = vmaps, eqn.params
+                return vmaps
+    return None
+
+
+@functools.lru_cache(maxsize=_REMEMBERED)
+def _real_call(function: Callable[..., Any], types: Sequence[Any], vmaps: Vmaps) -> JaxprEqn | None:
+    """The one equation that the function is under these `vmap`s, if it is one."""
+    for is_mapped in reversed(vmaps):
+        function = jax.vmap(function, tuple(0 if x else None for x in is_mapped))
+    try:
+        real = compat.opened(jax.make_jaxpr(function)(*types))
+    except (TypeError, ValueError):  # the function does not take such operands
+        return None
+    match real.eqns:
+        case [call] if call.invars == real.invars and call.outvars == real.outvars:
+            return call
     return None
 
 

@@ -22,6 +22,7 @@ from jaxcomplex._upgrade.elementwise import judge_elementwise, judge_heavy
 from jaxcomplex._upgrade.evaluate import (
     Step,
     evaluate,
+    holding,
     needed,
     precision_of,
     programs_in,
@@ -41,6 +42,13 @@ from jaxcomplex._upgrade.special_functions import pointers
 
 # These run their jaxprs and have no rule of their own that a swap could contradict.
 _TRANSPARENT = {"jit", "eval_jaxpr", "scan", "while", "cond", "remat2", "remat3", "shard_map"}
+
+
+_has_complex_work = holding(
+    lambda eqn: (
+        eqn.primitive in PLAIN_FORMS or any(is_complex(x.aval) for x in (*eqn.invars, *eqn.outvars))
+    )
+)
 
 
 @dataclass
@@ -133,7 +141,7 @@ class Rewriter:
         if mode in plans:
             return plans[mode]
         steps, plan = self._swapped(jaxpr), _Plan(None)
-        seeks_regions = FUSE in self._choice.ops and mode.seeks_regions
+        seeks_regions = self._fuses(jaxpr) and mode.seeks_regions
         if seeks_regions and (
             fusion := fused(self._inliner.flat(jaxpr, mode.is_eager), jaxpr.outvars)
         ):
@@ -152,8 +160,11 @@ class Rewriter:
         plans[mode] = plan
         return plan
 
+    def _fuses(self, jaxpr: Jaxpr) -> bool:
+        return FUSE in self._choice.ops and _has_complex_work(jaxpr)
+
     def _mode_inside(self, jaxpr: Jaxpr, step: Step, mode: _Mode) -> _Mode:
-        was_opened = FUSE in self._choice.ops and self._inliner.opens(jaxpr, step)
+        was_opened = self._fuses(jaxpr) and self._inliner.opens(jaxpr, step)
         # Of the calls, only a checkpoint is not compiled as a whole.
         is_eager = mode.is_eager and name_and_params(step.eqn)[0].startswith("remat")
         return _Mode(not was_opened, is_eager)

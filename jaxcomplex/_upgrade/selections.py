@@ -17,7 +17,15 @@ from jax.extend.core import Jaxpr, Primitive
 
 from jaxcomplex._inputs import is_complex
 from jaxcomplex._runtime import compat
-from jaxcomplex._upgrade.evaluate import Step, evaluate, live_steps, step_of, variables
+from jaxcomplex._upgrade.evaluate import (
+    Step,
+    evaluate,
+    holding,
+    live_steps,
+    programs_in,
+    step_of,
+    variables,
+)
 from jaxcomplex._upgrade.modelled import can_open, is_modelled, unmodelled_part_of
 from jaxcomplex._upgrade.regions.region import count
 from jaxcomplex._upgrade.regions.translation import is_known
@@ -101,9 +109,8 @@ class _Move:
         return self._saves_work[id(array)][0]
 
     def _is_costly(self, eqn: Any) -> bool:
-        if eqn.primitive.name == "jit":
-            return any(map(self._is_costly, compat.opened(eqn.params["jaxpr"]).eqns))
-        return self._narrowing.is_costly(eqn)
+        is_costly = self._narrowing.is_costly
+        return is_costly(eqn) or any(map(holding(is_costly), programs_in(eqn)))
 
     def selected(self, select: _Select, array: Any) -> Any:
         """`select(array)`, by way of the operands of the equation that made it."""

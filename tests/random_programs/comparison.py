@@ -75,7 +75,8 @@ class Case:
         rng = random.Random(f"case {seed}")
         self.seed, self.program = seed, generator.generate(seed)
         self.transforms, self.options = rng.choice(TRANSFORMS), rng.choice(OPTIONS)
-        if "ops" in self.options and "v0 / v0" in self.program.source:
+        self.divides_by_itself = "v0 / v0" in self.program.source
+        if "ops" in self.options and self.divides_by_itself:
             self.options = {}  # jc.divide gives that zero the sign of the exact formula, not XLA's
         self.fuses_any_size = rng.random() < 0.3
         self.is_eager = rng.random() < 0.1 and len(self.transforms) < 2
@@ -159,14 +160,18 @@ class Case:
         if noisy_runs == _NOISY_RUNS[-1]:
             # XLA's algebra changes some zeros and NaNs, and a region may follow IEEE 754 instead.
             truths.append(self.truth(kind, simplifies=False))
+            if not self.divides_by_itself:  # whether equal terms cancel depends on their order
+                truths += [self.truth(kind, noise=n + 1, by_place=True) for n in range(8)]
         # A product may spare the NaN of 0 × inf where it knows that a part is exactly 0.
         has_product = re.search("@|dot|einsum", self.program.source)
         leaves = (list(map(np.asarray, jax.tree.leaves(x))) for x in (results, self.plain[kind]))
         for i, (ours, plain, *others) in enumerate(zip(*leaves, *truths, strict=True)):
             is_value = i < len(results[0])
             is_wrong = _wrong_elements(ours, plain, others, self.epsilon, is_value, not has_product)
-            if "v0 / v0" in self.program.source:  # where XLA divides, that is not always exactly 1
-                is_wrong &= ~np.isclose(ours, plain, 100 * self.epsilon, 100 * self.epsilon)
+            if self.divides_by_itself:  # where XLA divides, that is not always exactly 1
+                is_wrong &= (
+                    ~np.isclose(ours, plain, 100 * self.epsilon, 100 * self.epsilon) & is_value
+                )
             if is_wrong.any():
                 at = tuple(map(int, np.argwhere(is_wrong)[0]))
                 return (

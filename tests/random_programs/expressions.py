@@ -62,7 +62,7 @@ ARITHMETIC = [
     "jnp.divide({s}, {a})",
     "-{a}",
     "{z} * {i}",
-    "{z} * ({x} > 0.1)",
+    "jnp.multiply({z}, {x} > 0.1)",
     "jnp.where({x} > 0.1, {a}, {b})",
     "jnp.where({z}.real < 0.2, {s}, {z})",
     "jnp.where(jnp.isnan({z}), 0, {z})",
@@ -96,7 +96,7 @@ PATTERNS = [
     "jnp.exp(1j * jax.vmap(jnp.logaddexp, (None, 0))({x}, {y}))",
     "jnp.exp(1j * jax.vmap(jnp.logaddexp, (0, None), 1)({x}, {x}))",
     "{z} * jax.jit(jax.vmap(jax.grad(jax.nn.relu)))({x}.ravel()).reshape({x}.shape) * {z}",
-    "({z}[:, None] - {x}) * ({x} > {z}[:, None].real)",
+    "jnp.multiply({z}[:, None] - {x}, {x} > {z}[:, None].real)",
     "jnp.exp(1j * jnp.fmod(102.0, jnp.broadcast_to({x}.sum(), {z}.shape) + 2)) * {z}",
     "{z} * leaky_in_slope({x}) * {z}",
     "jnp.exp(1j * jnp.linalg.norm({x}[:, None] - {y}, axis=-1))",
@@ -141,7 +141,7 @@ SHAPES = [
     "jnp.stack([{a}, -{a}, {a} * 2], -1)",
     "jnp.roll({a}, 1, {axis})",
     "jnp.cumsum({z}, {axis})",
-    "{z} * jnp.eye(*{z}.shape, dtype=bool)",
+    "jnp.multiply({z}, jnp.eye(*{z}.shape, dtype=bool))",
     "{z}.at[0].add({s})",
 ]
 

@@ -16,26 +16,30 @@ from jax.experimental.buffer_callback import buffer_callback
 from mpmath import mp
 from op_table import BY_NAME
 
+_NAN = complex(math.nan, math.nan)
+
 
 class _Mode:
     """With noise, each function errs by a few ULP. Wherever we do not judge, as at a pole or at
     infinity, it then gives `doubtful`, so that all that follows looks ill conditioned."""
 
-    epsilon = corrects = noise = doubtful = None
+    epsilon = corrects = noise = by_place = doubtful = None
 
 
-def set_mode(epsilon, corrects=True, noise=0):
+def set_mode(epsilon, corrects=True, noise=0, by_place=False):
     """`noise` is 0, or the number of a pattern of errors."""
     _Mode.epsilon, _Mode.corrects, _Mode.noise = epsilon, corrects, noise
-    _Mode.doubtful = [np.nan, 0.7 + 0.3j][noise % 2] if noise else None
+    _Mode.by_place = by_place
+    _Mode.doubtful = [_NAN, 0.7 + 0.3j][noise % 2] if noise else None
 
 
 def with_noise(array):
-    """Zeros stay, and numbers of equal size get equal errors, so x / x and x - x stay exact."""
+    """Zeros stay. Unless errors go by place, numbers of equal size get equal ones, and cancel."""
     array = np.array(array)
     if _Mode.noise and array.dtype.kind in "fc":
         parts = array.reshape(-1).view(array.real.dtype)
         mantissa, _ = np.frexp(np.where(np.isfinite(parts), abs(parts), 0))
+        mantissa += np.arange(parts.size) * _Mode.by_place
         parts *= 1 + 4 * _Mode.epsilon * np.cos(mantissa * 31_001 * _Mode.noise)
     return array
 
@@ -63,7 +67,7 @@ def _judged(formula, z, plain):
     if not _Mode.corrects:
         return result
     is_on_axis = (z.real == 0) | (z.imag == 0)
-    # A NaN beside an ordinary part gives NaN by any convention.
+    result[np.isnan(z) & ~np.isinf(z) & ~is_on_axis] = _NAN  # as C11 Annex G has it
     is_doubtful = np.isinf(z) | (np.isnan(z) & is_on_axis) | (np.isfinite(z) & ~np.isfinite(result))
     is_on_axis &= np.isfinite(z)
     points, places = np.unique(z[is_on_axis].astype(complex).view("V16"), return_inverse=True)
@@ -180,6 +184,12 @@ def _divide(a, b):
     return jnp.where(moved == 0, quotient, quotient + moved)
 
 
+def _masked(z, mask):
+    """XLA may take the product for a `where`, depending on how the mask is broadcast."""
+    selects = _on_host(lambda x: np.full(x.shape, _Mode.noise == 2), jnp.zeros(1, bool))[0]
+    return jnp.where(selects & ~mask, 0, z * mask)
+
+
 def _like(module, **changed):
     return types.SimpleNamespace(**vars(module) | changed)
 
@@ -206,7 +216,7 @@ def modules(swaps_every_op):
     """What a program's modules are replaced with."""
     functions = _FUNCTIONS | {f"arc{x[1:]}": f for x, f in _FUNCTIONS.items() if x[0] == "a"}
     functions |= {"abs": _in_doubt_at_zero(jnp.abs), "sign": _in_doubt_at_zero(jnp.sign)}
-    functions |= {"power": _power, "divide": _divide}
+    functions |= {"power": _power, "divide": _divide, "multiply": _masked}
     if swaps_every_op:
         functions["sign"] = _in_doubt_at_zero(_sign)
         functions["divide"] = lambda a, b: _with_any_zeros(_divide(a, b))

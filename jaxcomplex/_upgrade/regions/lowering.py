@@ -32,11 +32,14 @@ def on_cpu(ctx: Any, *operands: Any, region: Region) -> Sequence[Any]:
             return _lowered(
                 functools.partial(partitioned.in_blocks, fast, devices), ctx, fast, operands
             )
-    return _in_xla(ctx, min(plain, fast, key=lambda x: costs.time_in_xla(x, sizes)), operands)
+    quicker = min(plain, fast, key=lambda x: costs.time_in_xla(x, sizes))
+    # XLA cannot fuse a kernel, and would keep its operands and results at every point.
+    return _in_xla(ctx, quicker, operands, is_cut=_has_calls(quicker))
 
 
 def elsewhere(ctx: Any, *operands: Any, region: Region) -> Sequence[Any]:
-    return _in_xla(ctx, version(region.in_memory_order(), for_speed=False), operands)
+    # On a GPU a loop costs more than temporaries that are no larger than the operands.
+    return _in_xla(ctx, version(region.in_memory_order(), for_speed=False), operands, is_cut=False)
 
 
 def plain_form(*operands: Any, region: Region) -> Sequence[Any]:
@@ -52,17 +55,20 @@ def version(region: Region, for_speed: bool) -> Region:
         return region._replace(formula=resolved(region.formula, for_speed))
 
 
-def _in_xla(ctx: Any, region: Region, operands: Sequence[Any]) -> Sequence[Any]:
+def _has_calls(region: Region) -> bool:
+    return any(map(costs.is_call, region.formula.operations))
+
+
+def _in_xla(ctx: Any, region: Region, operands: Sequence[Any], is_cut: bool) -> Sequence[Any]:
+    """It runs in pieces if `is_cut` says so, or if it would otherwise store pairs."""
     sizes = region.sizes(ctx.avals_in)
-    # XLA cannot fuse a kernel, and would keep its operands and results at every point.
-    has_calls = any(map(costs.is_call, region.formula.operations))
     function = functools.partial(in_xla.on_arrays, region)
     if (
-        (has_calls or costs.is_over_pairs(region, sizes))
+        (is_cut or costs.is_over_pairs(region, sizes))
         and _is_static(sizes)
         and not compat.is_partitioned(ctx)
     ):
-        most = _POINTS_IN_A_PIECE * (1 if has_calls else 4)
+        most = _POINTS_IN_A_PIECE * (1 if _has_calls(region) else 4)
         # A last, shorter piece has temporaries of its own.
         points = min(most, max(count(sizes) // 4, _POINTS_IN_A_PIECE // 4))
         function = functools.partial(in_xla.in_pieces, region, points)

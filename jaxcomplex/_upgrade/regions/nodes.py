@@ -216,8 +216,10 @@ def _product(step: Step) -> list[Node]:
     ):
         return []
     reads, first_free = [], len(params["dimension_numbers"][1][0])
-    if step.verdict and step.verdict.op == "gram" and result.ndim > first_free:
-        return []  # its diagonal is exactly real, as XLA's is, and as a sum it would not be
+    # The diagonal of a Gram matrix is exactly real, which rounded products would spoil.
+    is_gram = bool(step.verdict and step.verdict.op == "gram")
+    if is_gram and result.ndim > first_free:
+        return []
     for atom, summed, batch in zip(step.given, *params["dimension_numbers"], strict=True):
         free = [dim for dim in range(atom.aval.ndim) if dim not in (*summed, *batch)]
         places = {
@@ -228,13 +230,17 @@ def _product(step: Step) -> list[Node]:
         reads.append(_following(atom, [places[dim] for dim in range(atom.aval.ndim)]))
         first_free += len(free)
     lengths = tuple(atom.aval.shape[dim] for dim in summed)
-    return [Node(step.results, reads, _multiplication(dtypes, result.dtype), lengths)]
+    return [Node(step.results, reads, _multiplication(dtypes, result.dtype, is_gram), lengths)]
 
 
 @functools.cache
-def _multiplication(dtypes: tuple[np.dtype, ...], result: np.dtype) -> Formula:
+def _multiplication(dtypes: tuple[np.dtype, ...], result: np.dtype, is_real: bool) -> Formula:
+    def multiply(a: Any, b: Any) -> list[Any]:
+        product = lax.mul(a.astype(result), b.astype(result))
+        return [product.real.astype(result) if is_real else product]
+
     with apart([result]):
-        return traced(lambda a, b: [lax.mul(a.astype(result), b.astype(result))], dtypes)
+        return traced(multiply, dtypes)
 
 
 _STRUCTURAL: dict[str, Any] = {
