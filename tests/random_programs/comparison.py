@@ -162,12 +162,16 @@ class Case:
             truths.append(self.truth(kind, simplifies=False))
             if not self.divides_by_itself:  # whether equal terms cancel depends on their order
                 truths += [self.truth(kind, noise=n + 1, by_place=True) for n in range(8)]
-        # A product may spare the NaN of 0 × inf where it knows that a part is exactly 0.
-        has_product = re.search("@|dot|einsum", self.program.source)
+        # Our products and jc.divide may spare the NaN of 0 × inf, and give an infinity or a zero.
+        spares_nans = inputs.KINDS[kind] == "not finite" and (
+            "ops" in self.options or re.search("@|dot|einsum", self.program.source)
+        )
         leaves = (list(map(np.asarray, jax.tree.leaves(x))) for x in (results, self.plain[kind]))
         for i, (ours, plain, *others) in enumerate(zip(*leaves, *truths, strict=True)):
+            # A derivative may be finite where JAX's is not, and its zeros pick no side of a cut.
             is_value = i < len(results[0])
-            is_wrong = _wrong_elements(ours, plain, others, self.epsilon, is_value, not has_product)
+            is_strict = is_value and not spares_nans
+            is_wrong = _wrong_elements(ours, plain, others, self.epsilon, is_strict)
             if self.divides_by_itself:  # where XLA divides, that is not always exactly 1
                 is_wrong &= (
                     ~np.isclose(ours, plain, 100 * self.epsilon, 100 * self.epsilon) & is_value
@@ -205,9 +209,10 @@ def _widened(arguments):
 
 
 @np.errstate(all="ignore")
-def _wrong_elements(ours, plain, truths, epsilon, is_value, keeps_nans):
+def _wrong_elements(ours, plain, truths, epsilon, is_strict):
     """The runs with noise show how well conditioned an element is. JAX's distance from its own
-    result in double precision shows how much rounding to expect."""
+    result in double precision shows how much rounding to expect. A strict comparison also
+    takes in the signs of zeros, and which elements are not finite."""
     uncorrected, truth, *noisy = truths
     ours, plain = ours.astype(truth.dtype), plain.astype(truth.dtype)
     spread = abs(plain - uncorrected) + np.max(abs(np.array([truth, *noisy]) - truth), 0)
@@ -216,10 +221,9 @@ def _wrong_elements(ours, plain, truths, epsilon, is_value, keeps_nans):
     is_judged &= spread < (abs(truth) + typical[1] + 1) / 100
     tolerance = 30 * (spread + typical[0]) + 200 * epsilon * (abs(truth) + typical[1] + 1)
     is_wrong = is_judged & ~(abs(ours - truth) <= tolerance)
-    if not is_value:  # a derivative may be finite where JAX's is not, and its zeros pick no side
+    if not is_strict:
         return is_wrong
-    if keeps_nans:
-        is_wrong |= np.isfinite(ours) & ~np.any(np.isfinite([plain, *truths]), 0)
+    is_wrong |= np.isfinite(ours) & ~np.any(np.isfinite([plain, *truths]), 0)
     for part in (np.real, np.imag):
         parts = part(np.array([ours, truth, *noisy]))
         signs = np.signbit(parts)
