@@ -135,6 +135,14 @@ def test_reaches_inside(name):
         assert_array_equal(jax.jit(jax.grad(lambda z: jc.upgrade(f)(z).imag.sum()))(z), 0.25)
 
 
+@pytest.mark.parametrize("name", ["checkpoint", "scan", "cond"])
+def test_an_opened_helper_keeps_its_constants(name):
+    helper = jax.jit(lambda z: jnp.sqrt(z) * np.arange(200.0))
+    f = NESTINGS[name](lambda z: helper(z.sum()).sum() * z)
+    z = jnp.asarray(BELOW_THE_CUT.conj())
+    assert_allclose(*(jax.grad(lambda z, g=g: g(z).imag.sum())(z) for g in (jc.upgrade(f), f)))
+
+
 def test_reaches_a_loop_s_condition():
     def f(z):
         return lax.while_loop(lambda n: n < jnp.sqrt(z).imag + 5, lambda n: n + 1, 0)

@@ -5,6 +5,7 @@ turns off `jax_debug_nans`.
 """
 
 import contextlib
+import functools
 import os
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -151,7 +152,11 @@ def with_programs_mapped(
 def retraced(function: Callable[..., Sequence[Any]], program: Any) -> Any:
     """`function` as a program that can take the place of this one."""
     jaxpr = compat.opened(program)
-    traced = jax.make_jaxpr(function)(*(var.aval for var in jaxpr.invars))
+    types = [var.aval for var in jaxpr.invars]
+    traced = jax.make_jaxpr(function)(*types)
+    # An opened call can bring constants, which the body of a `checkpoint` must not have.
+    if compat.constants(traced) and not compat.constants(program):
+        traced = jax.make_jaxpr(jax.jit(functools.partial(evaluate, traced)))(*types)
     return compat.opened(traced) if program is jaxpr else traced
 
 
