@@ -31,8 +31,9 @@ def test_nested_calls_are_examined_a_fixed_number_of_times(step, monkeypatch):
 
 def test_calls_that_are_not_opened_can_nest_as_deep_as_in_plain_jax():
     f = jnp.sqrt
-    for _ in range(70):
+    for _ in range(100):
         f = jax.jit(lambda z, inner=f: jnp.fft.fft(inner(z)))
+        f.trace(Z)  # from the inside out, or older JAX's own stack would overflow
     assert jax.eval_shape(jc.upgrade(f), Z) == jax.eval_shape(f, Z)
 
 
