@@ -166,12 +166,15 @@ class Case:
         spares_nans = inputs.KINDS[kind] == "not finite" and (
             "ops" in self.options or re.search("@|dot|einsum", self.program.source)
         )
+        largest = 1
         leaves = (list(map(np.asarray, jax.tree.leaves(x))) for x in (results, self.plain[kind]))
         for i, (ours, plain, *others) in enumerate(zip(*leaves, *truths, strict=True)):
             # A derivative may be finite where JAX's is not, and its zeros pick no side of a cut.
             is_value = i < len(results[0])
-            is_strict = is_value and not spares_nans
-            is_wrong = _wrong_elements(ours, plain, others, self.epsilon, is_strict)
+            is_strict, scale = is_value and not spares_nans, 1 if is_value else largest
+            is_wrong = _wrong_elements(ours, plain, others, self.epsilon, scale, is_strict)
+            if is_value:  # the loss makes cotangents of the values' size, whose terms may cancel
+                largest = max(largest, abs(others[1][np.isfinite(others[1])]).max(initial=0))
             if self.divides_by_itself:  # where XLA divides, that is not always exactly 1
                 is_wrong &= (
                     ~np.isclose(ours, plain, 100 * self.epsilon, 100 * self.epsilon) & is_value
@@ -209,7 +212,7 @@ def _widened(arguments):
 
 
 @np.errstate(all="ignore")
-def _wrong_elements(ours, plain, truths, epsilon, is_strict):
+def _wrong_elements(ours, plain, truths, epsilon, scale, is_strict):
     """The runs with noise show how well conditioned an element is. JAX's distance from its own
     result in double precision shows how much rounding to expect. A strict comparison also
     takes in the signs of zeros, and which elements are not finite."""
@@ -219,7 +222,7 @@ def _wrong_elements(ours, plain, truths, epsilon, is_strict):
     is_judged = np.isfinite(spread) & (abs(truth) < 1e30)
     typical = [np.median(x[is_judged]) if is_judged.any() else 0 for x in (spread, abs(truth))]
     is_judged &= spread < (abs(truth) + typical[1] + 1) / 100
-    tolerance = 30 * (spread + typical[0]) + 200 * epsilon * (abs(truth) + typical[1] + 1)
+    tolerance = 30 * (spread + typical[0]) + 200 * epsilon * (abs(truth) + typical[1] + scale)
     is_wrong = is_judged & ~(abs(ours - truth) <= tolerance)
     if not is_strict:
         return is_wrong

@@ -65,7 +65,7 @@ ARITHMETIC = [
     "jnp.multiply({z}, {x} > 0.1)",
     "jnp.where({x} > 0.1, {a}, {b})",
     "jnp.where({z}.real < 0.2, {s}, {z})",
-    "jnp.where(jnp.isnan({z}), 0, {z})",
+    "jnp.where(jnp.isfinite({z}), {z}, 0)",
     "jax.jit(lambda t: t * np.linspace(1, 2, t.shape[-1], dtype=t.real.dtype))({z})",
     "lax.stop_gradient({a}) * 0.5 + {a}",
     "{a} * jnp.ones_like({b}) + jnp.zeros_like({z})",

@@ -30,7 +30,7 @@ def set_mode(epsilon, corrects=True, noise=0, by_place=False):
     """`noise` is 0, or the number of a pattern of errors."""
     _Mode.epsilon, _Mode.corrects, _Mode.noise = epsilon, corrects, noise
     _Mode.by_place = by_place
-    _Mode.doubtful = [_NAN, 0.7 + 0.3j][noise % 2] if noise else None
+    _Mode.doubtful = [_NAN, 0.7 * np.exp(1j * noise)][noise % 2] if noise else None
 
 
 def with_noise(array):
@@ -131,7 +131,8 @@ def _with_any_zeros(z):
 
     def flipped(z):
         parts = np.array(z).view(float)
-        return np.where((parts == 0) & (_Mode.noise == 1), -parts, parts).view(complex)
+        is_flipped = np.repeat(np.sin(1009 * _Mode.noise * (1 + abs(z) + np.arange(z.size))) > 0, 2)
+        return np.where((parts == 0) & is_flipped, -parts, parts).view(complex)
 
     return _on_host(flipped, z)
 
@@ -198,10 +199,20 @@ _NAMES = "exp log sqrt sin cos tan sinh cosh tanh expm1 log1p log2 asin acos ata
 _FUNCTIONS = {name: _corrected(getattr(jnp, name), _formulas(name)) for name in _NAMES.split()}
 _FUNCTIONS |= {name: _in_doubt_at_zero(_FUNCTIONS[name]) for name in ("expm1", "log1p")}
 
-# In older JAX its slope has the wrong sign in the left half-plane.
-_acosh = jax.custom_jvp(jnp.acosh)
-_acosh.defjvps(lambda t, _, z: t / (jnp.sqrt(z - 1) * jnp.sqrt(z + 1)))
-_FUNCTIONS["acosh"] = _corrected(_acosh, _formulas("acosh"))
+
+def _with_slope(name, plain, slope):
+    function = jax.custom_jvp(plain)
+    function.defjvps(lambda t, _, z: t * slope(z))
+    return _corrected(function, _formulas(name))
+
+
+# JAX's own slopes cancel, and in older versions that of acosh has the wrong sign on the left.
+_FUNCTIONS |= {
+    "acosh": _with_slope("acosh", jnp.acosh, lambda z: 1 / (jnp.sqrt(z - 1) * jnp.sqrt(z + 1))),
+    "tanh": _with_slope("tanh", jnp.tanh, lambda z: jnp.cosh(z) ** -2),
+    "tan": _with_slope("tan", jnp.tan, lambda z: jnp.cos(z) ** -2),
+}
+_SIGMOID = _with_slope("sigmoid", jax.nn.sigmoid, lambda z: jnp.cosh(z / 2) ** -2 / 4)
 
 
 def _sign(z):
@@ -221,10 +232,9 @@ def modules(swaps_every_op):
         functions["sign"] = _in_doubt_at_zero(_sign)
         functions["divide"] = lambda a, b: _with_any_zeros(_divide(a, b))
         functions["reciprocal"] = _corrected(jnp.reciprocal, _formulas("reciprocal"))
-    nn = _like(jax.nn, sigmoid=_corrected(jax.nn.sigmoid, _formulas("sigmoid")))
     return {
         "jnp": _like(jnp, **functions),
-        "jax": _like(jax, nn=nn),
+        "jax": _like(jax, nn=_like(jax.nn, sigmoid=_SIGMOID)),
         "lax": _like(lax, rsqrt=_corrected(lax.rsqrt, _formulas("rsqrt"))),
         "jc": types.SimpleNamespace(**_FUNCTIONS),
     }
