@@ -161,7 +161,7 @@ def _in_doubt_at_zero(plain):
         if not jnp.iscomplexobj(z):
             return plain(z)
         other = _on_host(moved, lax.stop_gradient(z := jnp.asarray(z, complex)))
-        return plain(jnp.where(other == 0, z, other))
+        return plain(jnp.where(other == 0, z, jnp.where(z == 0, z, 0) + other))
 
     return function
 
