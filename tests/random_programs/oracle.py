@@ -7,6 +7,7 @@ function goes through a callback, so that one compiled program can run in severa
 import functools
 import math
 import types
+import zlib
 
 import jax
 import jax.numpy as jnp
@@ -131,7 +132,8 @@ def _with_any_zeros(z):
 
     def flipped(z):
         parts = np.array(z).view(float)
-        is_flipped = np.repeat(np.sin(1009 * _Mode.noise * (1 + abs(z) + np.arange(z.size))) > 0, 2)
+        rng = np.random.default_rng([_Mode.noise, zlib.crc32(parts.tobytes())])
+        is_flipped = rng.random(parts.size) < 0.5 * bool(_Mode.noise)
         return np.where((parts == 0) & is_flipped, -parts, parts).view(complex)
 
     return _on_host(flipped, z)
