@@ -73,7 +73,7 @@ def _plain_body(body: Any) -> Any:
     def _(operands: Any, tangents: Any) -> Any:
         return jax.jvp(functools.partial(evaluate, body), operands, tangents)
 
-    with compat.precision_of(compat.opened(body).invars):
+    with compat.precision_for_values(compat.opened(body).invars):
         return retraced(plain, body)
 
 

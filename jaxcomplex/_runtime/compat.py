@@ -71,10 +71,10 @@ def any_64_bit(values: Sequence[Any]) -> bool:
 
 def precision_for(dtypes: Iterable[Any]) -> Any:
     """A context in which 64-bit types are on if any of these is one."""
-    return precision_of([jax.ShapeDtypeStruct((), dtype) for dtype in set(dtypes)])
+    return precision_for_values([jax.ShapeDtypeStruct((), dtype) for dtype in set(dtypes)])
 
 
-def precision_of(values: Sequence[Any]) -> Any:
+def precision_for_values(values: Sequence[Any]) -> Any:
     """The same, for arrays, variables or their types."""
     return enable_x64(True) if any_64_bit(values) else contextlib.nullcontext()
 
@@ -94,7 +94,7 @@ def in_own_settings(function: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(function)
     def wrapped(*args: Any, **params: Any) -> Any:
-        with promoting_freely(), precision_of(jax.tree.leaves(args)):
+        with promoting_freely(), precision_for_values(jax.tree.leaves(args)):
             return function(*args, **params)
 
     return wrapped

@@ -75,6 +75,6 @@ def _split(
 
 
 def _as_call(function: Callable[..., Any], like: JaxprEqn, operands: Sequence[Any]) -> JaxprEqn:
-    with like.ctx.manager, compat.precision_of([*operands, *like.outvars]):
+    with like.ctx.manager, compat.precision_for_values([*operands, *like.outvars]):
         [call] = jax.make_jaxpr(jax.jit(function))(*(x.aval for x in operands)).eqns
     return call.replace(invars=list(operands), source_info=like.source_info)

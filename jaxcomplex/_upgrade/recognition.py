@@ -40,7 +40,7 @@ def vmaps_round(function: Callable[..., Any], eqn: JaxprEqn) -> Vmaps | None:
     if key in _proved:
         return _proved[key][0]
     for vmaps in _possible_vmaps([x.shape for x in types], result.shape):
-        with eqn.ctx.manager, compat.precision_of(types):
+        with eqn.ctx.manager, compat.precision_for_values(types):
             call = _real_call(function, types, vmaps)
             if call and _is_same_operation(eqn, call, with_rules=True):
                 if len(_proved) == _REMEMBERED:

@@ -147,7 +147,7 @@ class _Move:
             self.selected(select if x.shape == shape else select_repeated, x) if x.shape else x
             for x in eqn.invars
         ]
-        with compat.precision_of([*eqn.invars, *eqn.outvars]):
+        with compat.precision_for_values([*eqn.invars, *eqn.outvars]):
             return self._narrowing.function_of(eqn)(*operands)
 
 
@@ -228,6 +228,6 @@ def narrowed(program: Any) -> Any:
         has_complex = any(is_complex(x.aval) for eqn in jaxpr.eqns for x in eqn.outvars)
         if has_complex and _reading_of(jaxpr).selected.difference(jaxpr.invars):
             trace = jax.make_jaxpr(functools.partial(_FOR_UPGRADE.run, program))
-            with compat.precision_of(jaxpr.invars):
+            with compat.precision_for_values(jaxpr.invars):
                 _narrowed[program] = trace(*(var.aval for var in jaxpr.invars))
     return _narrowed[program] or program
