@@ -7,7 +7,6 @@ if(NOT JAXCOMPLEX_CUBLAS_INCLUDE_DIR OR NOT UNIX)
   return()
 endif()
 
-file(GLOB product_sources CONFIGURE_DEPENDS products/cuda/*.cc products/cuda/*.cu)
-target_sources(jaxcomplex_cuda PRIVATE ${product_sources})
+target_sources(jaxcomplex_cuda PRIVATE ${CUBLAS_SOURCES})
 target_include_directories(jaxcomplex_cuda SYSTEM PRIVATE "${JAXCOMPLEX_CUBLAS_INCLUDE_DIR}")
 target_link_libraries(jaxcomplex_cuda PRIVATE ${CMAKE_DL_LIBS})

@@ -20,15 +20,13 @@ set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 enable_language(CUDA)
 include(../cmake/cuda_architectures.cmake)
 
-add_library(jaxcomplex_cuda MODULE elementwise/cuda/handlers.cc riccati/cuda/handlers.cc
-  riccati/cuda/riccati.cu runtime/version.cc)
-# A source for each family, since nvcc names the files that it keeps after the source.
-foreach(family IN LISTS families)
-  set(source "${PROJECT_BINARY_DIR}/elementwise_${family}.cu")
-  file(CONFIGURE OUTPUT "${source}" CONTENT
-    "#define JC_FAMILY ${family}\n#include \"xla_kernels/elementwise/cuda/family.cu\"\n")
-  target_sources(jaxcomplex_cuda PRIVATE "${source}")
-endforeach()
+add_library(jaxcomplex_cuda MODULE ${CUDA_SOURCES})
+target_compile_options(jaxcomplex_cuda PRIVATE "${quick_flags}")
+# The handlers are one unit, as on CPU. The kernels stay apart, since cold.cu sets a macro.
+set_target_properties(jaxcomplex_cuda PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set(kernel_sources ${CUDA_SOURCES} ${CUBLAS_SOURCES})
+list(FILTER kernel_sources INCLUDE REGEX "\\.cu$")
+set_source_files_properties(${kernel_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(jaxcomplex_cuda SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
 # The static runtime looks for the driver only at its first call, so the library loads without one.
 set_target_properties(jaxcomplex_cuda PROPERTIES CUDA_RUNTIME_LIBRARY Static)

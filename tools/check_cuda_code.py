@@ -17,19 +17,19 @@ def inexact_instructions(ptx: str) -> list[str]:
     return [f"inexact instruction {name}" for name in {m[0] for m in INEXACT.finditer(ptx)}]
 
 
-def elementwise_faults(ptx: str, log: str) -> list[str]:
-    found = inexact_instructions(ptx)
+def hot_kernel_faults(ptx: str, log: str) -> list[str]:
     hot = dict(re.findall(r"\.entry (\w*hot_kernel\w+)(.*?)\n}\n", ptx, re.DOTALL))
     total = dict(re.findall(r"\.entry (\w*total_kernel\w+)(.*?)\n}\n", ptx, re.DOTALL))
     single = [name for name in hot if re.search(r"EfLi\dE", name)]  # <..., float, slopes>
-    if not (single or total) or 2 * len(single) != len(hot):
+    found = []
+    if not (single and total) or 2 * len(single) != len(hot):
         found.append("the hot kernels were not found in the PTX")
     found += [f"{name} uses double" for name in single if ".f64" in hot[name]]
     hot |= total  # which compute both dtypes in double
     found += [f"{name} makes a call" for name, body in hot.items() if re.search(r"\bcall\b", body)]
 
     frames = re.findall(r"Function properties for (\w*_kernel\w+)\n\s*(.*)", log)
-    frames = [(name, frame) for name, frame in frames if name in hot]  # of this file's family
+    frames = [(name, frame) for name, frame in frames if name in hot]
     if {name for name, _ in frames} != hot.keys():
         found.append("the build log lacks ptxas's report")
     found += [f"{name}: {frame}" for name, frame in frames if re.search(r"[1-9]", frame)]
@@ -37,13 +37,10 @@ def elementwise_faults(ptx: str, log: str) -> list[str]:
 
 
 def main() -> int:
-    build = Path(sys.argv[1])
-    ptx_files = sorted(build.glob("elementwise*.ptx"))
-    log = Path(sys.argv[2]).read_text()
-    found = [fault for path in ptx_files for fault in elementwise_faults(path.read_text(), log)]
-    found += inexact_instructions((build / "riccati.ptx").read_text())
-    if not ptx_files:
-        found.append(f"no PTX in {build}")
+    build, log = Path(sys.argv[1]), Path(sys.argv[2]).read_text()
+    names = ("hot", "cold", "total", "riccati")
+    ptx = "".join((build / f"{name}.ptx").read_text() for name in names)
+    found = inexact_instructions(ptx) + hot_kernel_faults(ptx, log)
     print("\n".join(found) or "CUDA code: exact arithmetic only, and no spills on hot paths")
     return 1 if found else 0
 

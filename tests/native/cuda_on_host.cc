@@ -1,6 +1,6 @@
-// One family's CUDA threads, for kernel_test.cc to run on the host.
+// Every op's CUDA threads, for kernel_test.cc to run on the host.
 #include "tests/native/cuda_threads.h"
-#include "xla_kernels/elementwise/family.h"
+#include "xla_kernels/elementwise/every_family.h"
 
 namespace jaxcomplex {
 
@@ -9,6 +9,6 @@ namespace jaxcomplex {
                              const Broadcast& broadcast) {              \
     scalar::run_threads<scalar::F>(call, crowded, broadcast);           \
   }
-JC_FOR_EACH_OP_OF_THE_FAMILY(JC_DEFINE)
+JAXCOMPLEX_FOR_EACH_OP(JC_DEFINE)
 
 }  // namespace jaxcomplex

@@ -1,4 +1,4 @@
-// The launches of elementwise/cuda/family.cu, as loops.
+// The launches of elementwise/cuda/, as loops.
 #pragma once
 
 #include "xla_kernels/elementwise/cuda/thread.h"

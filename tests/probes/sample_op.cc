@@ -1,7 +1,7 @@
 // Runs the sample op through the tiers, on one instruction set and as CUDA threads.
 #include "tests/probes/sample_op.h"
 
-#include "xla_kernels/elementwise/cpu/loops.h"
+#include "xla_kernels/elementwise/cpu/tiers.h"
 
 #define JC_JOINED(a, b) a##b
 #define JC_ENTRY(isa) JC_JOINED(probe_sample_, isa)
@@ -12,8 +12,7 @@ using namespace jaxcomplex::JC_TARGET;
 extern "C" __attribute__((visibility("default"))) void JC_ENTRY(JC_TARGET)(
     const ElementwiseCall* call) {
   static constexpr HotLoops kHot = hot_loops_of<Sample>();
-  static constexpr ColdLoop kCold = sweep_unbounded<Sample>;
-  CpuLoops{kHot, kCold}.run(*call, 0, call->count);
+  Tiers(kHot, sweep_unbounded<Sample>).run(*call, 0, call->count);
 }
 
 #if defined(JAXCOMPLEX_LANES_SCALAR)

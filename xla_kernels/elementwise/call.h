@@ -21,6 +21,9 @@ struct ElementwiseCall {
 
 namespace JC_TARGET {
 
+JC_INLINE constexpr bool is_integer(Kind kind) { return kind == kInteger || kind == kBranch; }
+JC_INLINE constexpr int parts_of(Kind kind) { return kind == kComplex ? 2 : 1; }
+
 JC_INLINE bool is_in_place(const ElementwiseCall& call) {
   bool shared = false;
   for (const void* operand : call.operands) {

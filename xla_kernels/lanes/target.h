@@ -48,10 +48,18 @@
 #define JC_UNROLL
 #endif
 
-// For code that reads an op's signature. The CPU shares one copy between all ops. CUDA has one for
-// each op, which is small only once the signature has been folded into it.
-#if defined(__CUDACC__)
+// For a step so long that a call costs little, and many copies would be slow to compile. CUDA's
+// hot kernels still inline it, since a call would cost them registers.
+#if defined(__CUDACC__) && !defined(JAXCOMPLEX_COLD_CODE)
 #define JC_SHARED_BY_OPS JC_INLINE
 #else
 #define JC_SHARED_BY_OPS JC_OUTLINE
+#endif
+
+// For a shorter step. Only CUDA's code for rare elements calls it, since nvcc is slow on long
+// functions.
+#if defined(__CUDACC__) && defined(JAXCOMPLEX_COLD_CODE)
+#define JC_SHARED_WHEN_COLD JC_OUTLINE
+#else
+#define JC_SHARED_WHEN_COLD JC_INLINE
 #endif

@@ -21,6 +21,9 @@
 
 namespace jaxcomplex::JC_TARGET {
 
+// Ordinary for every op, and so safe in lanes whose results are not used. As an integer it is 0.
+constexpr double kFiller = 0.5;
+
 // A holomorphic op's slopes are its derivatives by each operand. Other ops say what theirs are.
 struct Op {
   using OperandKinds = Kinds<kComplex>;

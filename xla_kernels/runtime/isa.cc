@@ -9,8 +9,8 @@ namespace jaxcomplex {
 namespace {
 
 #define JC_QUOTED(text) #text
-#define JC_NAME(isa) JC_QUOTED(isa),
-constexpr const char* kNames[] = {JAXCOMPLEX_FOR_EACH_ISA(JC_NAME)};
+#define JC_ISA_NAME(isa) JC_QUOTED(isa),
+constexpr const char* kNames[] = {JAXCOMPLEX_FOR_EACH_ISA(JC_ISA_NAME)};
 
 std::atomic<int> active{supported_isa_count() - 1};
 

@@ -1,8 +1,8 @@
 // The instruction sets that this build has kernels for, and the one in use.
 #pragma once
 
-// The build lists them, from flags.bzl, as JAXCOMPLEX_ISA_0 and on. Sources in a per_isa/ or
-// per_family/ folder are compiled once for each, into a namespace of its name.
+// The build lists them, from flags.bzl, as JAXCOMPLEX_ISA_0 and on. The kernels are compiled
+// once for each, into a namespace of its name.
 #if defined(JAXCOMPLEX_ISA_3)
 #error "add a line for another instruction set"
 #elif defined(JAXCOMPLEX_ISA_2)

@@ -9,10 +9,7 @@ namespace {
 
 namespace ffi = xla::ffi;
 
-#define JC_ROW(name, F) &kCuda##F,
-constexpr const CudaOp* kOps[] = {JAXCOMPLEX_FOR_EACH_OP(JC_ROW)};
-
-const Signature& signature_of(int op) { return kOps[op]->signature; }
+const Signature& signature_of(int op) { return kCudaSignatures[op]; }
 
 ffi::Error reported(cudaError_t status) {
   if (status == cudaSuccess) return ffi::Error::Success();
@@ -30,8 +27,12 @@ ffi::Error run(int op, cudaStream_t stream, ffi::ScratchAllocator& allocator,
     call.operands[i] = memory.set_aside(call.operands[i], checked->bytes_to_copy[i]);
     if (!call.operands[i]) return no_memory_for_operand();
   }
-  if (memory.status() != cudaSuccess) return reported(memory.status());
-  return reported(kOps[checked->op]->launch(call, checked->broadcast, stream));
+  cudaError_t status = memory.status();
+  for (const Launch* launches : {kHotLaunches, kColdLaunches, kTotalLaunches}) {
+    if (status != cudaSuccess || call.count == 0) break;
+    status = launches[checked->op](call, checked->broadcast, stream);
+  }
+  return reported(status);
 }
 
 }  // namespace

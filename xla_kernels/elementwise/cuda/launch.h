@@ -8,13 +8,10 @@
 
 namespace jaxcomplex {
 
-struct CudaOp {
-  Signature signature;
-  cudaError_t (*launch)(ElementwiseCall, const Broadcast&, cudaStream_t);
-};
+// Starts one of the kernels that thread.h describes, or nothing if the op or the call needs none.
+using Launch = cudaError_t (*)(const ElementwiseCall&, const Broadcast&, cudaStream_t);
 
-#define JC_DECLARE(name, F) extern const CudaOp kCuda##F;
-JAXCOMPLEX_FOR_EACH_OP(JC_DECLARE)
-#undef JC_DECLARE
+extern const Signature kCudaSignatures[kOpCount];
+extern const Launch kHotLaunches[kOpCount], kColdLaunches[kOpCount], kTotalLaunches[kOpCount];
 
 }  // namespace jaxcomplex

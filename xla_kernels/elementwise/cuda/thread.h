@@ -14,7 +14,7 @@
 
 #include "xla_kernels/elementwise/cuda/grid.h"
 #include "xla_kernels/elementwise/cuda/locator.h"
-#include "xla_kernels/elementwise/cuda/loops.h"
+#include "xla_kernels/elementwise/stand_ins.h"
 #include "xla_kernels/math/total_op.h"
 
 namespace jaxcomplex::JC_TARGET {
@@ -53,14 +53,14 @@ JC_INLINE Complex<Lanes<Wider>> load_number(const void* array, int64_t index) {
   }
 }
 
-template <class F, class T, int... k>
-JC_INLINE OperandsOf<F, Lanes<T>> load_element(const ElementwiseCall& call, int64_t index,
-                                               Indices<k...> = {}) {
+template <class F, class T, class Wider = T, int... k>
+JC_INLINE OperandsOf<F, Lanes<Wider>> load_element(const ElementwiseCall& call, int64_t index,
+                                                   Indices<k...> = {}) {
   if constexpr (sizeof...(k) == 0) {
-    return load_element<F, T>(call, index, FirstIndices<F::OperandKinds::kCount>{});
+    return load_element<F, T, Wider>(call, index, FirstIndices<F::OperandKinds::kCount>{});
   } else {
-    return {
-        load_number<F::OperandKinds::at(k), T>(call.operands[k], call.is_scalar[k] ? 0 : index)...};
+    return {load_number<F::OperandKinds::at(k), T, Wider>(call.operands[k],
+                                                          call.is_scalar[k] ? 0 : index)...};
   }
 }
 
@@ -79,6 +79,16 @@ JC_INLINE void store_element(const ElementwiseCall& call, int64_t index, const R
   constexpr int kStored = ((kSlopeSet + 1) << F::ValueKinds::kCount) - 1;
   ((kStored >> k & 1 ? store_number<F::ValueKinds::at(k)>(call.results[k], index, results[k])
                      : void()),
+   ...);
+}
+
+// Stores the results that the call wants, rounded to T.
+template <class F, class T, class V, int... k>
+JC_INLINE void store_wanted(const ElementwiseCall& call, int64_t index,
+                            const Numbers<V, Indices<k...>>& r) {
+  ((call.results[k]
+        ? store_number<F::ValueKinds::at(k), T>(call.results[k], index, {r[k].re.v, r[k].im.v})
+        : void()),
    ...);
 }
 
@@ -108,49 +118,54 @@ JC_INLINE void run_hot_thread(const ElementwiseCall& call, const LocatorOf<F>& l
   if (left_out) first_value<F, T>(call, thread) = static_cast<T>(kNaN);
 }
 
-// With every pointer at the element, `Tiers` sees which operands are in place.
-template <class F, class T>
-JC_INLINE ElementwiseCall element_alone(ElementwiseCall call, int64_t index) {
-  for (int k = 0; k < F::OperandKinds::kCount; ++k) {
-    const int64_t offset = call.is_scalar[k] ? 0 : index * size_of<T>(F::OperandKinds::at(k));
-    call.operands[k] = static_cast<const char*>(call.operands[k]) + offset;
-    call.is_scalar[k] = false;
-  }
-  for (int k = 0; k < kResultCount<F>; ++k) {
-    if (!call.results[k]) continue;
-    call.results[k] = static_cast<T*>(call.results[k]) + index * parts_of(F::ValueKinds::at(k));
-  }
-  return call;
+// The first three tiers of cpu/tiers.h, for one element. Returns whether any of them took it.
+template <class F, class V>
+JC_INLINE bool try_in_range(const OperandsOf<F, V>& operands, ResultsOf<F, V>& results) {
+  const Routed<F, V> routed = with_stand_in<F>(operands);
+  if (!all(routed.route == kNothing)) results = evaluate<F>(routed.operands);
+  return all(routed.route == kItself) || !any(undo_stand_in<F>(operands, routed.route, results));
 }
 
-template <class F, class T>
-JC_INLINE void complete_thread(const ElementwiseCall& call, const LocatorOf<F>& locator,
-                               int64_t thread, int64_t threads) {
-  if (thread >= call.count) return;
-  const bool after_hot = !is_in_place(call);
-  if (after_hot && !any(is_nan(Lanes<T>(first_value<F, T>(call, thread))))) return;
-  const Tiers<ThreadLoops<F>, 1> tiers({}, signature_of<F>());
-  for (int64_t i = thread; i < call.count; i += threads) {
-    const ElementwiseCall flat = locator.at(call, i);
-    if (after_hot && i > thread && all(is_ordinary<F>(load_element<F, T>(flat, i)))) continue;
-    tiers.template run<T>(element_alone<F, T>(flat, i), 0, 1);
+// Every operand is read before any result is stored, so the call may be in place.
+template <class F>
+JC_INLINE void complete_element(const ElementwiseCall& call, int64_t index, bool skip_ordinary) {
+  if (!call.is_double) {
+    const auto operands = load_element<F, float>(call, index);
+    if (skip_ordinary && all(is_ordinary<F>(operands))) return;
+    auto results = ResultsOf<F, Lanes<float>>::filled(0);
+    if (try_in_range<F>(operands, results)) return store_wanted<F, float>(call, index, results);
   }
+  const auto operands = call.is_double ? load_element<F, double>(call, index)
+                                       : load_element<F, float, double>(call, index);
+  if (call.is_double && skip_ordinary && all(is_ordinary<F>(operands))) return;
+  auto results = ResultsOf<F, Lanes<double>>::filled(0);
+  if (!try_in_range<F>(operands, results)) {
+    results = evaluate_unbounded<F>(operands, FirstIndices<kResultCount<F>>{});
+  }
+  call.is_double ? store_wanted<F, double>(call, index, results)
+                 : store_wanted<F, float>(call, index, results);
 }
 
-// One kernel for every variant of the op: nvcc compiles a kernel's callees anew for each.
+// One kernel serves every variant of the op, since ptxas compiles its callees anew for each.
 template <class F>
 JC_INLINE void run_cold_thread(const ElementwiseCall& call, const LocatorOf<F>& locator,
                                int64_t thread, int64_t threads) {
-  call.is_double ? complete_thread<F, double>(call, locator, thread, threads)
-                 : complete_thread<F, float>(call, locator, thread, threads);
+  if (thread >= call.count) return;
+  const bool after_hot = !is_in_place(call);
+  if (after_hot) {
+    const Lanes<double> first =
+        call.is_double ? first_value<F, double>(call, thread) : first_value<F, float>(call, thread);
+    if (!any(is_nan(first))) return;
+  }
+  for (int64_t i = thread; i < call.count; i += threads) {
+    complete_element<F>(locator.at(call, i), i, after_hot && i > thread);
+  }
 }
 
-template <class F, class T, int... i, int... j, int... kFormula>
-JC_INLINE void compute_total(const ElementwiseCall& call, int64_t index, Indices<i...>,
-                             Indices<j...>, Indices<kFormula...>) {
+template <class F, class T, int... kFormula>
+JC_INLINE void compute_total(const ElementwiseCall& call, int64_t index, Indices<kFormula...>) {
   using V = Lanes<double>;
-  const OperandsOf<F, V> x{load_number<F::OperandKinds::at(i), T, double>(
-      call.operands[i], call.is_scalar[i] ? 0 : index)...};
+  const OperandsOf<F, V> x = load_element<F, T, double>(call, index);
   V own = 0;
   if constexpr (F::kFormulas > 1) own = formula_of<F>(x);
   auto r = ResultsOf<F, V>::filled(0);
@@ -162,22 +177,17 @@ JC_INLINE void compute_total(const ElementwiseCall& call, int64_t index, Indices
           : void()),
      ...);
   }
-  ((call.results[j]
-        ? store_number<F::ValueKinds::at(j), T>(call.results[j], index, {r[j].re.v, r[j].im.v})
-        : void()),
-   ...);
+  store_wanted<F, T>(call, index, r);
 }
 
 template <class F>
 JC_INLINE void run_total_thread(const ElementwiseCall& call, const LocatorOf<F>& locator,
                                 int64_t thread, int64_t threads) {
-  constexpr FirstIndices<F::OperandKinds::kCount> kOperands;
-  constexpr FirstIndices<kResultCount<F>> kResults;
   constexpr FirstIndices<F::kFormulas> kFormulas;
   for (int64_t i = thread; i < call.count; i += threads) {
     const ElementwiseCall flat = locator.at(call, i);
-    call.is_double ? compute_total<F, double>(flat, i, kOperands, kResults, kFormulas)
-                   : compute_total<F, float>(flat, i, kOperands, kResults, kFormulas);
+    call.is_double ? compute_total<F, double>(flat, i, kFormulas)
+                   : compute_total<F, float>(flat, i, kFormulas);
   }
 }
 

@@ -70,7 +70,7 @@ JC_INLINE Complex<Dw<V>> operator-(Complex<Dw<V>> a, Complex<Dw<V>> b) {
 
 // A part that cancels has a large lo for its hi, but not for the norm, so products can be chained.
 template <class V, class B>
-JC_INLINE Complex<Dw<V>> operator*(Complex<Dw<V>> a, Complex<B> b) {
+JC_SHARED_WHEN_COLD Complex<Dw<V>> operator*(Complex<Dw<V>> a, Complex<B> b) {
   return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
 }
 
@@ -85,7 +85,7 @@ JC_INLINE Complex<Dw<V>> square(Complex<Dw<V>> z) {
 }
 
 template <class A>
-JC_INLINE auto reciprocal(Complex<A> z) {
+JC_SHARED_WHEN_COLD auto reciprocal(Complex<A> z) {
   auto factor = inverse(sum_of_squares(abs(z.re), abs(z.im)));
   return Complex<decltype(factor)>{factor * z.re, -(factor * z.im)};
 }

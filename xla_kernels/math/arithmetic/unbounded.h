@@ -5,7 +5,7 @@
 // An infinity enters as 2^(2^20), so that the limits in C's Annex G fall out of the formulas.
 #pragma once
 
-#include "xla_kernels/math/arithmetic/double_word.h"
+#include "xla_kernels/math/arithmetic/quotients.h"
 
 namespace jaxcomplex::JC_TARGET {
 
@@ -112,6 +112,20 @@ struct Unbounded {
   friend JC_INLINE U scale(U a, U k) { return split(a.fraction, a.power + k.to_double()); }
   friend JC_INLINE U scale_far(U a, U k) { return scale(a, k); }
 };
+
+// For nvcc, which is slow on long functions, the commonest steps in double words are out of line
+// too. Overload resolution prefers these to the templates that they call.
+#if defined(__CUDACC__)
+#define JC_STEP(name, parameters, ...) \
+  JC_OUTLINE inline auto name parameters { return name<Unbounded>(__VA_ARGS__); }
+JC_STEP(exact_sum, (Unbounded a, Unbounded b), a, b)
+JC_STEP(ordered_sum, (Unbounded a, Unbounded b), a, b)
+JC_STEP(product, (Unbounded a, Unbounded b), a, b)
+JC_STEP(product, (Dw<Unbounded> a, Dw<Unbounded> b), a, b)
+JC_STEP(nudged, (Unbounded c, Unbounded a, Unbounded b), c, a, b)
+JC_STEP(rough_reciprocal, (Unbounded a), a)
+#undef JC_STEP
+#endif
 
 template <class V>
 constexpr bool kIsUnbounded = std::is_same_v<V, Unbounded>;

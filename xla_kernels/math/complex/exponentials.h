@@ -184,7 +184,7 @@ struct Sinh : Odd {
   }
 
   template <class V>
-  static JC_INLINE Results<V, 2> evaluate(Complex<V> z) {
+  static JC_SHARED_WHEN_COLD Results<V, 2> evaluate(Complex<V> z) {
     const Hyperbolic<V> x = hyperbolic(z.re);
     const SinCos<V> y = sin_cos(reduce_angle(z.im));
     return {
@@ -287,7 +287,7 @@ struct Tanh : Odd {
 
   // The slope is 1 / cosh^2 z: 1 - tanh^2 z would cancel.
   template <class V>
-  static JC_INLINE Results<V, 2> evaluate(Complex<V> z) {
+  static JC_SHARED_WHEN_COLD Results<V, 2> evaluate(Complex<V> z) {
     const TanhCore<V> core(z);
     return {core.tanh(),
             scale(rounded(square(conj(core.cosh()) * core.inverse_norm)), core.falloff())};

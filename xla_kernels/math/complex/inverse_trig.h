@@ -75,7 +75,7 @@ struct ArcsineCore {
 };
 
 template <class V>
-JC_INLINE ArcsineCore<V> arcsine_core(V x, V y) {
+JC_SHARED_WHEN_COLD ArcsineCore<V> arcsine_core(V x, V y) {
   // Re(1 - z^2) = (1 + y^2) - x^2. Its low words are small beside |1 - z^2|, even at +-1.
   const Dw<V> xx = square(x), yy = square(y);
   const Dw<V> plus = plus_low(ordered_sum(max(yy.hi, 1), min(yy.hi, 1)), yy.lo);
@@ -188,7 +188,7 @@ struct Atanh : Odd {
   }
 
   template <class V>
-  static JC_INLINE Results<V, 2> evaluate(Complex<V> z) {
+  static JC_SHARED_WHEN_COLD Results<V, 2> evaluate(Complex<V> z) {
     const V x = z.re, y = z.im;
     const Dw<V> gap = exact_sum(V(1), -x), squares = sum_of_squares(abs(gap.hi), y);
     const Dw<V> distance{squares.hi, fma(gap.hi + gap.hi, gap.lo, squares.lo)};  // |1 - z|^2

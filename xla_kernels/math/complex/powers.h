@@ -23,7 +23,7 @@ struct SplitLogarithm {
   Dw<V> rest;
 
   // Of 2^k z.
-  static JC_INLINE SplitLogarithm of(Complex<V> z, V k) {
+  static JC_SHARED_WHEN_COLD SplitLogarithm of(Complex<V> z, V k) {
     const LogArgument<V> norm = reduce_log(V(0), sum_of_squares(abs(z.re), z.im));
     const Dw<V> re = half_log<Accuracy::kHigh>(norm, fma(k, 2, exponent(norm.power)));
     const AnglePieces<V> a = angle_pieces<Accuracy::kHigh>(z.im, abs(z.re), sign_bit(z.re), 1);
@@ -43,7 +43,7 @@ JC_INLINE V modulo_eight(V x) {
 
 // Takes the binary digits of n from the top.
 template <class V>
-JC_INLINE Complex<Dw<V>> by_squaring(Complex<V> z, V n) {
+JC_SHARED_WHEN_COLD Complex<Dw<V>> by_squaring(Complex<V> z, V n) {
   Complex<Dw<V>> base{{z.re, 0}, {z.im, 0}};
   if (any(n < 0)) base = select(n < 0, reciprocal(z), base);
   Complex<Dw<V>> power = select(n == 0, Complex<Dw<V>>{{1, 0}, {0, 0}}, base);

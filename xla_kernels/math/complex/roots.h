@@ -51,7 +51,7 @@ JC_INLINE SquareRoot<V> square_root(A x, A half_y, V whole_x, MaskOf<V> left) {
 }
 
 template <class V>
-JC_INLINE SquareRoot<V> square_root(Complex<V> z) {
+JC_SHARED_WHEN_COLD SquareRoot<V> square_root(Complex<V> z) {
   return square_root(abs(z.re), z.im * 0.5, abs(z.re), z.re < 0);
 }
 

@@ -30,7 +30,7 @@ struct AnglePieces {
 };
 
 template <Accuracy kAccuracy, class A, class Mask>
-JC_INLINE auto angle_pieces(A y, A x, Mask left, double quarter) {
+JC_SHARED_WHEN_COLD auto angle_pieces(A y, A x, Mask left, double quarter) {
   using V = decltype(top_word(y));
   const Mask steep = top_word(y) > top_word(x);
   const A small = select(steep, x, y), large = select(steep, y, x);

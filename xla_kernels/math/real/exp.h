@@ -58,7 +58,7 @@ struct Exponential {
 };
 
 template <Accuracy kAccuracy = Accuracy::kStandard, class X, class V = decltype(top_word(X{}))>
-JC_INLINE Exponential<V> exponential(X x, double limit = kExpLimit<V>) {
+JC_SHARED_WHEN_COLD Exponential<V> exponential(X x, double limit = kExpLimit<V>) {
   const auto [k, r] = reduce_exp(x, limit);
   const Dw<V> top = polynomial<FitFor<kAccuracy, Expm1Fit, Expm1HighFit, V>>(r.hi) * r.hi;
   return {k, {top.hi, fma(r.lo, top.hi + 1, top.lo)}};
@@ -75,7 +75,7 @@ struct Hyperbolic {
 // For x >= 0. With C = cosh r and S = sinh r the two are 2S + W and 2C - W, where
 // W = (1 - 4^-k)(C - S). W is zero for small x, so nothing cancels there, and nothing is divided.
 template <class X>
-JC_INLINE auto hyperbolic(X x) {
+JC_SHARED_WHEN_COLD auto hyperbolic(X x) {
   using V = decltype(top_word(x));
   using T = typename V::Element;
   const auto [k, r] = reduce_exp(x);

@@ -24,7 +24,7 @@ JC_INLINE LogArgument<V> reduce_log(V base, Dw<V> t) {
 // log(2^k x) / 2 = k ln(2) / 2 + atanh(s), with s = excess / (2 power + excess).
 // In standard accuracy, lo is up to 2% of hi.
 template <Accuracy kAccuracy = Accuracy::kStandard, class V>
-JC_INLINE Dw<V> half_log(LogArgument<V> x, V k) {
+JC_SHARED_WHEN_COLD Dw<V> half_log(LogArgument<V> x, V k) {
   const V f = x.excess.hi, twice_power = x.power + x.power;
   const V reciprocal = reciprocal_for<kAccuracy>(f + twice_power);
   const V s = rounded(x.excess) * reciprocal;  // f may have cancelled
@@ -50,7 +50,7 @@ JC_INLINE MaskOf<V> has_cancelled(V sum, V terms) {
 
 // log |x + iy| for x, y >= 0, accurate also where it is near zero.
 template <class V>
-JC_INLINE Dw<V> log_modulus(V x, V y) {
+JC_SHARED_WHEN_COLD Dw<V> log_modulus(V x, V y) {
   const Dw<V> large = square(max(x, y)), small = square(min(x, y));
   const Dw<V> top = ordered_sum(large.hi, small.hi);  // ordered by max and min
   LogArgument<V> norm = reduce_log(V(0), plus_low(top, large.lo + small.lo));
@@ -64,7 +64,7 @@ JC_INLINE Dw<V> log_modulus(V x, V y) {
 
 // log |1 + x + iy|, likewise.
 template <class V>
-JC_INLINE Dw<V> log1p_modulus(V x, V y) {
+JC_SHARED_WHEN_COLD Dw<V> log1p_modulus(V x, V y) {
   // 1 + 2x + x^2 keeps a tiny x. Left of -1/2 it would cancel, and there 1 + x is exact.
   const MaskOf<V> left = x < -0.5;
   const Dw<V> xx = square(select(left, x + 1, x)), yy = square(y);

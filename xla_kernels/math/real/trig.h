@@ -129,7 +129,7 @@ struct SinCos {
 };
 
 template <Accuracy kAccuracy = Accuracy::kStandard, class V>
-JC_INLINE SinCos<V> sin_cos(Angle<V> angle) {
+JC_SHARED_WHEN_COLD SinCos<V> sin_cos(Angle<V> angle) {
   const Dw<V> r2 = square(angle.r);
   const Dw<V> sin = polynomial<FitFor<kAccuracy, SineFit, SineHighFit, V>>(r2) * angle.r;
   const Dw<V> ratio = polynomial<FitFor<kAccuracy, VersineFit, VersineHighFit, V>>(r2);

@@ -1,6 +1,6 @@
 // One family's loops on plain lanes, on one instruction set.
+#include "xla_kernels/elementwise/cpu/family.h"
 #include "xla_kernels/elementwise/cpu/total_loops.h"
-#include "xla_kernels/elementwise/family.h"
 
 namespace jaxcomplex::JC_TARGET {
 

@@ -1,7 +1,7 @@
 // The loops that an op is compiled into. Each covers a whole number of its lane type.
 #pragma once
 
-#include "xla_kernels/elementwise/tile.h"
+#include "xla_kernels/elementwise/cpu/tile.h"
 #include "xla_kernels/math/op.h"
 
 namespace jaxcomplex::JC_TARGET {

@@ -4,13 +4,11 @@
 #include <cstdint>
 #include <cstring>
 
+#include "xla_kernels/elementwise/call.h"
 #include "xla_kernels/lanes/hot_lanes.h"
-#include "xla_kernels/math/signature.h"
+#include "xla_kernels/math/op.h"
 
 namespace jaxcomplex::JC_TARGET {
-
-// Ordinary for every op, and so safe in lanes whose results are not used. As an integer it is 0.
-constexpr double kFiller = 0.5;
 
 template <class T>
 struct Tile {
@@ -18,9 +16,6 @@ struct Tile {
   int64_t index_masks[kMaxOperands];  // all ones, or zero for a scalar spread over one HotLanes
   T* results[kMaxResults];            // null for slopes that are not wanted
 };
-
-JC_INLINE constexpr bool is_integer(Kind kind) { return kind == kInteger || kind == kBranch; }
-JC_INLINE constexpr int parts_of(Kind kind) { return kind == kComplex ? 2 : 1; }
 
 template <class T>
 JC_INLINE constexpr int size_of(Kind kind) {
@@ -87,11 +82,9 @@ struct TileLayout {
   // Copies the listed elements aside as type Wider, padded to whole lane types, calls
   // compute(copies, padded count), and copies the results back.
   template <class Wider, int kCapacity, class T, class Compute>
-  JC_SHARED_BY_OPS void aside(const Tile<T>& tile, const int* indices, int count,
-                              Compute compute) const {
+  JC_OUTLINE void aside(const Tile<T>& tile, const int* indices, int count, Compute compute) const {
     constexpr int kWidth = HotLanes<Wider>::kWidth;
     static_assert(kCapacity % kWidth == 0, "the padding must fit");
-    if (kCapacity == 1) count = 1;  // which spares CUDA the loops
     const int padded = (count + kWidth - 1) / kWidth * kWidth;
     Wider operands[kMaxOperands][2 * kCapacity], outputs[kMaxResults][2 * kCapacity];
     Tile<Wider> copies{};
