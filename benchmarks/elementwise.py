@@ -2,7 +2,7 @@
 
     python benchmarks/elementwise.py [--mode value|gradient|scalar|awkward] [--size 20] [op ...]
 
-Times are medians, in ns per element, on standard normal input. On a GPU the peer is jax.numpy.
+Times are medians, in ns per element, on standard normal input.
 The awkward mode gives the speed-up over jax.numpy on each kind of input in inputs.py.
 """
 
@@ -15,10 +15,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import inputs
 import jax
 import jax.numpy as jnp
 import numpy as np
-from inputs import KINDS, draw
+from inputs import KINDS
 from timing import take_turns
 
 from jaxcomplex._runtime import library
@@ -27,6 +28,8 @@ sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from op_table import BY_NAME, DTYPES, OPS
 
 jax.config.update("jax_enable_x64", True)
+
+draw = functools.lru_cache(4)(inputs.draw)  # drawing takes longer than the timing
 
 GROUPS: dict[str, list[str]] = {}
 for row in OPS:
@@ -65,8 +68,8 @@ def operands(op: Any, kind: str, dtype: type, count: int) -> list[np.ndarray]:
     return [draw(kind, dtype, count, seed) for seed in range(op.inputs)]
 
 
-def contenders(name: str, dtype: type, count: int, mode: str) -> dict[str, Callable[[], Any]]:
-    op = BY_NAME[name]
+def contenders(name: str, dtype: type, count: int, options: Any) -> dict[str, Callable[[], Any]]:
+    op, mode = BY_NAME[name], options.mode
     args = operands(op, "normal", dtype, count)
     ours, theirs = op.function, op.on_real or op.written_in(jnp)
 
@@ -79,8 +82,8 @@ def contenders(name: str, dtype: type, count: int, mode: str) -> dict[str, Calla
     if mode == "gradient":
         ours, theirs, args = with_gradient(ours), with_gradient(theirs), [ours(*args), *args]
     calls = {"jaxcomplex": jax_call(ours, *args), "jax.numpy": jax_call(theirs, *args)}
-    if mode == "value" and jax.default_backend() == "cpu":
-        import torch  # a GPU machine need not have it
+    if mode == "value" and not options.only_jax:
+        import torch
 
         tensors = [torch.from_numpy(arg) for arg in args]
         in_numpy = op.written_in(np)
@@ -121,6 +124,7 @@ def main() -> None:
     )
     parser.add_argument("--size", type=int, default=20, help="log2 of the element count")
     parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--only-jax", action="store_true", help="leave out NumPy and PyTorch")
     options = parser.parse_args()
     count = 1 if options.mode == "scalar" else 2**options.size
 
@@ -133,7 +137,7 @@ def main() -> None:
         ratios = []
         for name in GROUPS.get(group, [group]):
             for dtype in DTYPES:
-                calls = contenders(name, dtype, count, options.mode)
+                calls = contenders(name, dtype, count, options)
                 times = take_turns(calls, options.rounds)
                 peers = calls.keys() - {"jaxcomplex", "copy"}
                 ratios.append(min(times.speed_up("jaxcomplex", over=peer) for peer in peers))

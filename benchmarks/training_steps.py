@@ -134,7 +134,7 @@ def state_space(rng: Generator, size: int) -> tuple[Callable, dict, Any]:
 MODELS = {model.__name__: model for model in (rbm, phase_retrieval, thin_film, state_space)}
 
 
-def problem(name: str, dtype: Any, size: int = 256) -> tuple[dict[str, Callable], list]:
+def problem(name: str, dtype: Any, size: int) -> tuple[dict[str, Callable], list]:
     """The three versions of a model's loss, and their arguments."""
     loss, *arguments = MODELS[name](np.random.default_rng(0), size)
     real = np.finfo(dtype).dtype
@@ -170,6 +170,8 @@ def main() -> None:
     parser.add_argument("--dtype", nargs="+", choices=dtypes, default=dtypes)
     parser.add_argument("--steps", nargs="+", choices=MODELS, default=MODELS)
     parser.add_argument("--compile", action="store_true", help="time tracing and compiling instead")
+    parser.add_argument("--size", type=int, default=256, help="each model's samples or width")
+    parser.add_argument("--rounds", type=int, default=9)
     options = parser.parse_args()
 
     header = "| Step | dtype | `jax.numpy`, ms | jaxcomplex, speed-up | upgraded, speed-up |"
@@ -178,7 +180,7 @@ def main() -> None:
     for name in options.steps:
         for dtype in options.dtype:
             jax.config.update("jax_enable_x64", dtype == "complex128")
-            losses, arguments = problem(name, dtype)
+            losses, arguments = problem(name, dtype, options.size)
             if options.compile:
                 calls = {
                     k: functools.partial(compile_afresh, f, arguments) for k, f in losses.items()
@@ -191,7 +193,7 @@ def main() -> None:
                     steps[k].memory_analysis().temp_size_in_bytes for k in ("plain", "upgraded")
                 )
                 memory = [f"{size / 1e6:.1f}" for size in sizes]
-            times = take_turns(calls, rounds=3 if options.compile else 9, burst=0.1)
+            times = take_turns(calls, rounds=3 if options.compile else options.rounds, burst=0.1)
             ratios = [f"{times.speed_up(x, over='plain'):.2f}×" for x in list(calls)[1:]]
             cells = [name, dtype, f"{1e3 * times.seconds('plain'):.1f}", *ratios, *memory]
             print(f"| {' | '.join(cells)} |", flush=True)

@@ -6,8 +6,7 @@ import zlib
 
 import jax
 import numpy as np
-from arb import settled
-from flint import acb, arb
+from arb import flint, settled
 from mpmath import mp
 from reference import along, flushed, norm_error
 from regions import Sampler, join
@@ -80,11 +79,15 @@ def operands(name, dtype, count, seed=0, highest=1000):
     return np.concatenate(orders), np.where(np.isfinite(z) & (z != 0), z, dtype(0.5))
 
 
+def _pi():
+    return flint().arb.pi()
+
+
 def _cylinder(kind, order, z):
     """In the upper half-plane, where Arb takes the upper side of the cut."""
     if kind in "jyik":
         return getattr(z, f"bessel_{kind}")(order)
-    first = (-1j * z).bessel_k(order) * acb(-(order + 1) / 2).exp_pi_i() * 2 / arb.pi()
+    first = (-1j * z).bessel_k(order) * flint().acb(-(order + 1) / 2).exp_pi_i() * 2 / _pi()
     return first if kind == "1" else 2 * z.bessel_j(order) - first
 
 
@@ -95,14 +98,14 @@ def _in_the_right_half(kind, z):
 def _truths(name, order, z):
     """The value, and its derivatives along x and y, with the scaling and root that they include."""
     kind, shift = letter(name), 0.5 * (name in SPHERICAL)
-    factor = (arb.pi() / 2).sqrt() / z.sqrt() if shift else 1
+    factor = (_pi() / 2).sqrt() / z.sqrt() if shift else 1
     f, above = (factor * _cylinder(kind, order + shift + n, z) for n in (0, 1))
     slope = order / z * f + (above if kind == "i" else -above)
     by_x, by_y = (0, 0)  # of the scaling's logarithm
     if name in SCALED:
         rates = {"i": (1 if z.real < 0 else -1, 0), "k": (1, 1j), "1": (-1j, 1), "2": (1j, -1)}
         by_x, by_y = rates.get(kind, (0, -1))
-    scaling = (acb(by_x) * z.real + acb(by_y) * z.imag).exp()
+    scaling = (flint().acb(by_x) * z.real + flint().acb(by_y) * z.imag).exp()
     values = [f, slope + by_x * f, 1j * slope + by_y * f]
     return [*(x * scaling for x in values), factor * scaling]
 
@@ -110,7 +113,7 @@ def _truths(name, order, z):
 def _terms(order, w):
     """I at two orders, whose zeros differ, and 2 K / pi at two."""
     return [w.bessel_i(order + n) for n in (0, 1)] + [
-        w.bessel_k(order + n) * 2 / arb.pi() for n in (0, 1)
+        w.bessel_k(order + n) * 2 / _pi() for n in (0, 1)
     ]
 
 
@@ -169,7 +172,7 @@ def errors(name, order, z):
 
 
 def _riccati_truths(order, z):
-    factor = (arb.pi() / 2).sqrt() * z.sqrt()
+    factor = (_pi() / 2).sqrt() * z.sqrt()
     psi, above = (factor * _cylinder("j", order + n + 0.5, z) for n in (0, 1))
     xi, mirrored = (factor * _cylinder(kind, order + 0.5, z) for kind in "12")
     return [psi, above, xi, mirrored, (order + 1) / z - above / psi]

@@ -10,6 +10,8 @@ from op_table import BY_NAME, DTYPES, OPS
 from reference import along, exact, flushed, norm_error, slope_errors, value_errors
 from regions import REGIONS, join, operands
 
+pytestmark = pytest.mark.device
+
 POINTS = 24  # a region; tools/accuracy.py tries many more
 
 each_dtype = pytest.mark.parametrize("dtype", DTYPES)
@@ -27,6 +29,7 @@ def assert_within(bound, errors, columns):
     assert errors[worst] <= bound, f"{errors[worst]:.3g} ULP at {point!r}, in '{region}'"
 
 
+@pytest.mark.each("op")
 @each_dtype
 @pytest.mark.parametrize("op", OPS, ids=str)
 def test_value(op, dtype):
@@ -34,6 +37,7 @@ def test_value(op, dtype):
     assert_within(op.bound.ulps, value_errors(op, *columns), columns)
 
 
+@pytest.mark.each("op")
 @each_dtype
 @pytest.mark.parametrize("op", OPS, ids=str)
 def test_first_derivative(op, dtype):

@@ -19,6 +19,8 @@ from regions import join, special_grid
 import jaxcomplex as jc
 from jaxcomplex import special
 
+pytestmark = pytest.mark.device
+
 each_dtype = pytest.mark.parametrize("dtype", DTYPES)
 each_name = pytest.mark.parametrize("name", BESSEL)
 
@@ -29,6 +31,7 @@ def with_special_points(name, dtype, count):
     return np.concatenate([order, np.resize(order, grid.size)]), np.concatenate([z, grid])
 
 
+@pytest.mark.each("name")
 @each_dtype
 @each_name
 def test_value_and_first_derivative(name, dtype):
@@ -213,6 +216,7 @@ def test_the_order_is_real_and_has_no_derivative():
             jax.grad(function)(1.5, 2.0)
 
 
+@pytest.mark.cpu
 def test_a_sum_over_pairs_is_fused():
     def field(k, x, sources):
         return (special.hankel1(0, k * jnp.abs(x[:, None] - sources)) ** 2).sum(1).real.sum()

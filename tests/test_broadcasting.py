@@ -14,6 +14,8 @@ from regions import hostile_operands, ordinary_operands
 
 import jaxcomplex as jc
 
+pytestmark = pytest.mark.device
+
 BINARY = [op for op in OPS if op.inputs == 2]
 SHAPES = [
     ((37, 1), (1000,)),  # long enough for several threads
@@ -55,6 +57,7 @@ def test_same_bits_as_expanded_operands(name, dtype, shapes):
         assert_same_bits(got, wanted)
 
 
+@pytest.mark.cpu
 @pytest.mark.parametrize("op", BINARY, ids=str)
 def test_no_temporaries(op):
     column, row = operands_of(op, [(64, 1), (48,)])
@@ -62,6 +65,7 @@ def test_no_temporaries(op):
     assert_same_bits(op.function(column, row), op.function(*np.broadcast_arrays(column, row)))
 
 
+@pytest.mark.cpu
 @pytest.mark.parametrize("dtype", [np.int32, np.int64])
 def test_a_table_of_whole_powers(dtype):
     (z,) = operands_of(BY_NAME["power"], [(300, 1)], np.complex64)
@@ -71,12 +75,14 @@ def test_a_table_of_whole_powers(dtype):
     assert_same_bits(jc.power(z, n), jc.power(*np.broadcast_arrays(z, n)))
 
 
+@pytest.mark.cpu
 @pytest.mark.parametrize("transform", [jax.jit, jax.vmap, jax.jacfwd], ids=lambda f: f.__name__)
 def test_a_small_exponent_stays_a_scalar(transform):
     cubed = transform(lambda x: jc.power(x * 1j, 3))
     assert call_operands(cubed, np.arange(8.0)) == [[8, 1]]
 
 
+@pytest.mark.cpu
 @pytest.mark.parametrize(
     "outer",
     [
@@ -93,6 +99,7 @@ def test_other_ways_to_write_a_table(outer):
     assert_same_bits(jax.jit(outer)(z, w), jc.power(*np.meshgrid(z, w, indexing="ij")))
 
 
+@pytest.mark.cpu
 def test_vmap_leaves_the_mapped_axis_in_place():
     matrix, column = operands_of(BY_NAME["divide"], [(64, 48), (64,)])
     assert temporaries(jax.vmap(jc.divide, (1, None), 1), matrix, column) == 0
@@ -106,6 +113,7 @@ def test_the_backward_pass_keeps_no_expanded_operand(op):
         assert not any(np.array_equal(x, residual) for residual in kept)
 
 
+@pytest.mark.cpu
 @pytest.mark.parametrize("name", ["divide", "polar"])
 def test_a_slope_that_repeats_is_kept_once(name):
     function = BY_NAME[name].function
@@ -137,6 +145,7 @@ def test_second_derivatives():
         np.testing.assert_allclose(got.ravel(), wanted, rtol=1e-13)
 
 
+@pytest.mark.cpu
 def test_symbolic_shapes():
     def both(z, w):
         return jax.value_and_grad(lambda w: jc.divide(z, w).real.sum())(w)

@@ -1,5 +1,6 @@
 """The CUDA library: what can be checked without a GPU, and the CPU's bits where there is one."""
 
+import contextlib
 import ctypes.util
 import re
 import shutil
@@ -23,7 +24,6 @@ from jaxcomplex._runtime.targets import ELEMENTWISE_TARGETS, RICCATI_TARGETS, re
 pytestmark = pytest.mark.skipif(
     library.cuda_library is None, reason="the CUDA library is not built"
 )
-needs_gpu = pytest.mark.skipif("jax.default_backend() != 'gpu'", reason="needs a GPU")
 
 
 def test_library_has_every_target():
@@ -74,22 +74,35 @@ def test_the_plugins_cublas_is_used_though_another_is_loaded(own, other, tmp_pat
     run_python(code, LD_LIBRARY_PATH=str(tmp_path))
 
 
+@contextlib.contextmanager
+def on_scalar_cpu():
+    """Without vector code, so that the comparison counts even with the CPU in the GPU's place."""
+    before = library.active_instruction_set()
+    library.use_instruction_set("scalar")
+    try:
+        with jax.default_device(jax.devices("cpu")[0]):
+            yield
+    finally:
+        library.use_instruction_set(before)
+
+
 def assert_same_on_cpu(op, *columns):
-    actual = [op.function(*columns), *kernel_results(op, *columns)]
-    with jax.default_device(jax.devices("cpu")[0]):
+    actual = [np.asarray(op.function(*columns)), *kernel_results(op, *columns)]
+    with on_scalar_cpu():
         expected = kernel_results(op, *columns)
     for got, wanted in zip(actual, [expected[0], *expected], strict=True):
         assert_same_bits(got, wanted)
 
 
-@needs_gpu
+@pytest.mark.each("op")
+@pytest.mark.device
 @pytest.mark.parametrize("dtype", DTYPES)
 @pytest.mark.parametrize("op", ALL_OPS, ids=str)
 def test_same_bits_as_the_cpu(op, dtype):
     assert_same_on_cpu(op, *hostile_operands(op, dtype, 1000))
 
 
-@needs_gpu
+@pytest.mark.device
 @pytest.mark.parametrize("name", ["acos", "abs", "polar", "divide"])
 def test_threads_with_several_elements_each(name):
     op = BY_NAME[name]
@@ -98,7 +111,7 @@ def test_threads_with_several_elements_each(name):
     assert_same_on_cpu(op, columns[0], *(x[5] for x in columns[1:]))
 
 
-@needs_gpu
+@pytest.mark.device
 @pytest.mark.parametrize("name", ["sqrt", "exp", "power"])
 def test_a_loop_over_slices_that_xla_can_run_in_place(name):
     op = BY_NAME[name]
@@ -110,12 +123,12 @@ def test_a_loop_over_slices_that_xla_can_run_in_place(name):
 
         return jax.lax.fori_loop(0, len(z), step, z)
 
-    with jax.default_device(jax.devices("cpu")[0]):
-        expected = op.function(z, *others)
+    with on_scalar_cpu():
+        expected = np.asarray(op.function(z, *others))
     assert_same_bits(jax.jit(loop)(z, *others), expected)
 
 
-@needs_gpu
+@pytest.mark.device
 @pytest.mark.parametrize("dtype", DTYPES)
 @pytest.mark.parametrize(
     "shapes", [((37, 21), (21, 45)), ((37, 21), (21, 1)), ((9, 5, 3), (9, 3, 4))], ids=str
@@ -132,12 +145,12 @@ def test_products_on_cublas(shapes, dtype):
     assert_close(add(1, lazy(a, "C"), b, alpha=2j), 1 + 2j * (a @ b))
 
 
-@needs_gpu
+@pytest.mark.device
 @pytest.mark.parametrize("dtype", DTYPES)
 @pytest.mark.parametrize("name", BESSEL + RICCATI)
 def test_bessel_functions_have_the_cpu_s_bits(name, dtype):
     order, z = operands(name, dtype, 50)
     function, order = getattr(jc.special, name), 300 if name in RICCATI else order
-    with jax.default_device(jax.devices("cpu")[0]):
-        expected = function(order, z)
+    with on_scalar_cpu():
+        expected = np.asarray(function(order, z))
     assert_same_bits(function(order, z), expected)

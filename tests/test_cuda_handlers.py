@@ -22,11 +22,6 @@ FAILURE = (jax.errors.JaxRuntimeError, ValueError)
 INSUFFICIENT_DRIVER, NO_KERNEL_IMAGE, UNSUPPORTED_PTX, ILLEGAL_ADDRESS = 35, 209, 222, 700
 
 
-def on_cpu(op, *columns):
-    with jax.default_device(jax.devices("cpu")[0]):
-        return kernel_results(op, *columns)
-
-
 def custom_call(op, columns, results):
     call = jax.ffi.ffi_call(op.definition.kernel.target, results)
     return stand_in.Program(call, *op.kernel_operands(*columns))
@@ -37,11 +32,12 @@ def assert_results(actual, expected):
         assert_same_bits(got, wanted)
 
 
+@pytest.mark.each("op")
 @pytest.mark.parametrize("dtype", DTYPES)
 @pytest.mark.parametrize("op", ALL_OPS, ids=str)
 def test_same_bits_as_the_cpu_apart_and_in_place(op, dtype):
     columns = hostile_operands(op, dtype, 30)
-    expected = on_cpu(op, *columns)
+    expected = kernel_results(op, *columns)
     assert_same_bits(stand_in.Program(op.function, *columns).run(), expected[0])
     program = custom_call(op, columns, expected)
     assert_results(program.run(), expected)
@@ -57,7 +53,7 @@ def test_any_operand_anywhere_in_any_result(name, scalar, handlers):
     columns = hostile_operands(op, np.complex64, 30)
     if scalar:
         columns[1:] = [x[5] for x in columns[1:]]
-    expected = on_cpu(op, *columns)
+    expected = kernel_results(op, *columns)
     program = custom_call(op, columns, expected)
     for operand, result in np.ndindex(op.inputs, len(expected)):
         for shift in (0, 8, -8, 2048, -2048):
@@ -70,7 +66,7 @@ def test_any_operand_anywhere_in_any_result(name, scalar, handlers):
 def test_operands_that_broadcast_anywhere_in_a_value_or_one_slope(shapes, handlers):
     op = BY_NAME["power"]
     args = list(map(np.resize, hostile_operands(op, np.complex64, 30), shapes))
-    value, _, by_w = on_cpu(op, *np.broadcast_arrays(*args))
+    value, _, by_w = kernel_results(op, *np.broadcast_arrays(*args))
 
     def value_and_slope(z, w):
         at = op.definition.at(z, w, slopes=[1])
@@ -84,14 +80,14 @@ def test_operands_that_broadcast_anywhere_in_a_value_or_one_slope(shapes, handle
             assert_results(program.run(handlers, **placing), [value, by_w])
 
 
+@pytest.mark.each("name")
 @pytest.mark.parametrize("dtype", DTYPES)
 @pytest.mark.parametrize("name", RICCATI)
 def test_all_orders_have_the_cpu_s_bits_apart_and_in_place(name, dtype):
     function = functools.partial(getattr(jc.special, name), 20)
     [z] = hostile_operands(BY_NAME["exp"], dtype, 5)
     program = stand_in.Program(function, z)
-    with jax.default_device(jax.devices("cpu")[0]):
-        expected = function(z)
+    expected = function(z)
     assert_same_bits(program.run(), expected)
     assert_same_bits(program.run(overlapping_operand=0), expected)
 
@@ -101,7 +97,7 @@ def test_every_element_of_a_grid_is_computed(size):
     """The last size is just past that at which a thread takes a second element."""
     op = BY_NAME["abs"]
     [z] = (np.resize(x, size) for x in hostile_operands(op, np.complex64, 30))
-    expected = on_cpu(op, z)
+    expected = kernel_results(op, z)
     program = custom_call(op, [z], expected)
     assert_results(program.run(), expected)
     assert_results(program.run(overlapping_operand=0, overlapped_result=1), expected)

@@ -14,6 +14,8 @@ from regions import operands
 import jaxcomplex as jc
 from jaxcomplex._runtime.compat import enable_x64
 
+pytestmark = pytest.mark.device
+
 each_dtype = pytest.mark.parametrize("dtype", DTYPES)
 REGIONS = ["whole range", "huge", "wide", "far on the axes", "overflow edge"]
 # Their slopes are simple enough to be right wherever the value is, whatever JAX does.

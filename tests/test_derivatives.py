@@ -13,6 +13,8 @@ from special_table import ALL_OPS
 
 import jaxcomplex as jc
 
+pytestmark = pytest.mark.device
+
 INVERSES = [jc.acos, jc.asin, jc.atan, jc.acosh, jc.asinh, jc.atanh]
 
 

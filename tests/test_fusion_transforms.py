@@ -51,6 +51,7 @@ TRANSFORMS = {
 }
 
 
+@pytest.mark.each("transform")
 @pytest.mark.parametrize("transform", TRANSFORMS.values(), ids=TRANSFORMS)
 def test_transformations_give_regions_and_keep_no_pairs(transform):
     lowered = jax.jit(transform(jc.upgrade(field))).lower(*ARGUMENTS)

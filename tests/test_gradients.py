@@ -10,6 +10,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import jaxcomplex as jc
 
+pytestmark = pytest.mark.device
+
 
 def normal(*shape, seed=0):
     real, imag = np.random.default_rng(seed).normal(size=(2, *shape))

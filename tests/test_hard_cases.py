@@ -10,6 +10,8 @@ from reference import along, assert_same_bits
 
 import jaxcomplex as jc
 
+pytestmark = pytest.mark.device
+
 c64, c128 = np.complex64, np.complex128
 
 VALUES = [
@@ -59,11 +61,13 @@ def assert_to_the_digits_given(actual, expected):
     )
 
 
+@pytest.mark.each("z")
 @pytest.mark.parametrize(("function", "z", "expected"), VALUES)
 def test_value(function, z, expected):
     assert_to_the_digits_given(function(z), expected)
 
 
+@pytest.mark.each("z")
 @pytest.mark.parametrize(("function", "z", "expected"), DERIVATIVES)
 def test_derivative(function, z, expected):
     assert_to_the_digits_given(jax.grad(function, holomorphic=True)(z), expected)

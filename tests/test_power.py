@@ -13,6 +13,8 @@ from regions import hostile_operands, join, special_grid
 
 import jaxcomplex as jc
 
+pytestmark = pytest.mark.device
+
 each_dtype = pytest.mark.parametrize("dtype", DTYPES)
 POWER = BY_NAME["power"]
 

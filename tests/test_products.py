@@ -23,6 +23,8 @@ from product_cases import (
 
 import jaxcomplex as jc
 
+pytestmark = pytest.mark.device
+
 dtypes = pytest.mark.parametrize("dtype", DTYPES)
 
 SHAPES = [
@@ -54,6 +56,7 @@ def check_flag_pairs(a, b, pairs=FLAG_PAIRS):
             assert_product(result, a, b)
 
 
+@pytest.mark.each("dtype")
 @dtypes
 @pytest.mark.parametrize("shapes", SHAPES, ids=str)
 def test_every_flag_pair(dtype, shapes):
@@ -272,10 +275,12 @@ def test_real_products_are_jax_numpys(dtype):
 
 
 def test_concurrent_calls():
+    devices = jax.devices(jnp.zeros(()).device.platform)
+
     def work(seed):
         shape = [(150, 150), (3000, 4, 4), (200, 16, 16)][seed % 3]
         a, b = random(seed, shape), random(seed + 1, shape)
-        left, right = jax.device_put((a.conj(), b), jax.devices()[seed % jax.device_count()])
+        left, right = jax.device_put((a.conj(), b), devices[seed % len(devices)])
         for result in [jc.conj_view(left) @ right for _ in range(5)]:
             assert_product(result, a, b)
 

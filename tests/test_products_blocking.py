@@ -15,8 +15,6 @@ from subprocesses import run_python
 import jaxcomplex as jc
 from jaxcomplex._runtime import library
 
-pytestmark = pytest.mark.skipif(jax.default_backend() != "cpu", reason="tests the CPU's kernels")
-
 
 def whole(seed, shape, dtype):
     return np.round(2 * random(seed, shape, dtype))

@@ -64,7 +64,7 @@ def blas_calls(kernels="scalar"):
     table, calls = spying_routines()
     library.cpu_library.jaxcomplex_set_blas(table)
     try:
-        with jax.default_device(jax.devices("cpu")[0]), instruction_set(kernels):
+        with instruction_set(kernels):
             yield calls
     finally:
         blas.load_blas()
@@ -153,9 +153,8 @@ FLAGS = {"conj_a": True, "transpose_a": True, "conj_b": True, "transpose_b": Fal
 
 def custom_call(name, shape, *operands, aliases=None, **attributes):
     result = jax.ShapeDtypeStruct(shape, complex)
-    with jax.default_device(jax.devices("cpu")[0]):
-        call = jax.ffi.ffi_call(name, result, input_output_aliases=aliases)
-        return np.asarray(call(*operands, **attributes))
+    call = jax.ffi.ffi_call(name, result, input_output_aliases=aliases)
+    return np.asarray(call(*operands, **attributes))
 
 
 def test_the_stored_format():
@@ -262,10 +261,9 @@ def test_cublas_is_the_version_of_jaxs_plugin(plugins, major, tmp_path, monkeypa
 
 def test_an_outer_product_is_left_for_xla_to_fuse():
     a = random(0, (50, 1, 60))
-    with jax.default_device(jax.devices("cpu")[0]):
-        program = jax.jit(lambda a: (jc.adjoint(a) @ a).real + 1).lower(a).compile()
-        assert program.memory_analysis().temp_size_in_bytes <= 2 * a.nbytes
-        assert_close(program(a), (a.conj().mT @ a).real + 1)
+    program = jax.jit(lambda a: (jc.adjoint(a) @ a).real + 1).lower(a).compile()
+    assert program.memory_analysis().temp_size_in_bytes <= 2 * a.nbytes
+    assert_close(program(a), (a.conj().mT @ a).real + 1)
 
 
 def test_other_platforms_use_xlas_dot(monkeypatch):

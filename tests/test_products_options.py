@@ -9,6 +9,8 @@ from product_cases import assert_close, random
 
 import jaxcomplex as jc
 
+pytestmark = pytest.mark.device
+
 # Each product as a function of one square matrix, and the same in NumPy.
 PRODUCTS = {
     "matmul": (lambda a, **kw: jc.matmul(jc.adjoint(a), a, **kw), lambda a: a.conj().T @ a),

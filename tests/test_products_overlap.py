@@ -41,8 +41,7 @@ def test_any_operand_anywhere_in_the_result(handlers, shapes):
 
 def call_on_cpu(name, result, *operands, aliases=None):
     call = jax.ffi.ffi_call(name, result, input_output_aliases=aliases)
-    with jax.default_device(jax.devices("cpu")[0]):
-        return np.asarray(call(*operands, **NO_FLAGS))
+    return np.asarray(call(*operands, **NO_FLAGS))
 
 
 @pytest.mark.parametrize("operand", [0, 1])

@@ -21,6 +21,8 @@ from product_cases import (
 
 import jaxcomplex as jc
 
+pytestmark = pytest.mark.device
+
 
 def check_second_order(function, *arguments):
     check_grads(jax.jit(function), tuple(map(jnp.asarray, arguments)), order=2)
@@ -170,10 +172,7 @@ def backward(function):
     return lambda ct, *operands: jax.vjp(function, *operands)[1](ct)
 
 
-on_cpu = pytest.mark.skipif(jax.default_backend() != "cpu", reason="measures XLA's CPU programs")
-
-
-@on_cpu
+@pytest.mark.cpu
 @pytest.mark.parametrize(
     "shapes",
     [
@@ -193,7 +192,7 @@ def test_no_temporary_forward_or_backward(shapes):
         assert temporary_bytes(lambda a, b: a.conj().mT @ b, a, b) >= 8 * np.prod(a)
 
 
-@on_cpu
+@pytest.mark.cpu
 @pytest.mark.parametrize("flag", FLAGS)
 def test_no_temporary_for_any_flag_or_for_gram(flag):
     square = (256, 256)
@@ -206,11 +205,12 @@ def test_no_temporary_for_any_flag_or_for_gram(flag):
     assert temporary_bytes(lambda a: jc.gram(viewed(a, flag)), square) == 0
 
 
-@on_cpu
+@pytest.mark.cpu
 def test_the_gradient_of_gram_has_no_temporary_as_large_as_its_operand():
     assert temporary_bytes(backward(jc.gram), (64, 64), (4096, 64)) < 8 * 4096 * 64 / 10
 
 
+@pytest.mark.cpu
 @pytest.mark.parametrize("beta", [1, 0.5j])
 def test_a_donated_c_is_updated_in_place(beta):
     def update(c, a):
@@ -222,5 +222,4 @@ def test_a_donated_c_is_updated_in_place(beta):
     result = jax.jit(update, donate_argnums=0)(c, a)
     assert result.unsafe_buffer_pointer() == address
     assert_close(result, beta * values + 2j * a.conj().T @ a)
-    if jax.default_backend() == "cpu":
-        assert temporary_bytes(update, (64, 64), (8, 64), donate_argnums=0) < 1024
+    assert temporary_bytes(update, (64, 64), (8, 64), donate_argnums=0) < 1024

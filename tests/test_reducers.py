@@ -10,6 +10,8 @@ from op_table import OPS
 
 import jaxcomplex as jc
 
+pytestmark = pytest.mark.device
+
 BELOW_THE_CUT = complex(-4, -0.0)
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import jax
 import jax.numpy as jnp
-import miepython
 import numpy as np
 import pytest
 from bessel_table import RICCATI, operands, riccati_errors
@@ -20,6 +19,8 @@ from regions import special_grid
 
 import jaxcomplex as jc
 from jaxcomplex import special
+
+pytestmark = pytest.mark.device
 
 each_dtype = pytest.mark.parametrize("dtype", DTYPES)
 each_name = pytest.mark.parametrize("name", RICCATI)
@@ -60,6 +61,7 @@ def test_at_zero():
     assert_array_equal(special.riccati_log_derivative(2, 0.0), np.inf)
 
 
+@pytest.mark.each("name")
 @each_dtype
 @each_name
 def test_the_same_bits_beside_any_neighbours(name, dtype, instruction_sets):
@@ -109,6 +111,7 @@ def test_both_modes_and_vmap(name):
     assert function(z[:0]).shape == (0, 3, 4)
 
 
+@pytest.mark.cpu
 @pytest.mark.parametrize("kind", [AxisType.Auto, AxisType.Explicit])
 def test_a_sharded_batch_stays_sharded(kind):
     mesh = jax.make_mesh((4,), ("x",), (kind,), devices=jax.devices("cpu"))
@@ -146,6 +149,7 @@ def test_a_malformed_custom_call_is_refused():
 
 @pytest.mark.parametrize("index", [1.33, 0.75 + 1e-8j, 1.5 + 0.1j, 0.2 + 3.5j, 10 + 10j])
 def test_mie_efficiencies_match_miepython(index):
+    miepython = pytest.importorskip("miepython")
     x = np.geomspace(0.01, 1000, 16)
     ours = np.array(jax.jit(MIE["efficiencies"], static_argnums=2)(index, x, 1000))
     theirs = np.array(miepython.efficiencies_mx(np.conj(index), x)[:2])

@@ -11,10 +11,13 @@ from reference import assert_same_bits, kernel_results
 from regions import hostile_operands
 from special_table import ALL_OPS
 
+pytestmark = pytest.mark.device
+
 each_op = pytest.mark.parametrize("op", ALL_OPS, ids=str)
 each_dtype = pytest.mark.parametrize("dtype", DTYPES)
 
 
+@pytest.mark.each("op")
 @each_dtype
 @each_op
 def test_instruction_sets_neighbours_and_differentiation(op, dtype, instruction_sets):

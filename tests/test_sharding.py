@@ -66,6 +66,7 @@ def test_a_split_operand_between_two_whole_ones(mode):
     assert_same_bits(result, profile(sigma))
 
 
+@pytest.mark.each("mode")
 @pytest.mark.parametrize("op", SIGNATURES, ids=str)
 def test_grad_and_vmap(op, mode):
     args = ordinary_operands(op, np.complex128, (8, 6))

@@ -29,6 +29,8 @@ from special_table import (
 import jaxcomplex as jc
 from jaxcomplex import special
 
+pytestmark = pytest.mark.device
+
 each_dtype = pytest.mark.parametrize("dtype", DTYPES)
 each_function = pytest.mark.parametrize("op", OF_THE_PLANE, ids=label)
 
@@ -46,6 +48,7 @@ def assert_within(bound, found, z):
     assert 0 < found.max() <= bound, f"{found.max():.3g} ULP at {z[found.argmax()]!r}"
 
 
+@pytest.mark.each("op")
 @each_dtype
 @pytest.mark.parametrize("op", OF_THE_PLANE + VARIANTS, ids=label)
 def test_value_and_two_derivatives(op, dtype):
@@ -235,6 +238,7 @@ def test_the_voigt_fit_reaches_the_noise():
     assert example["misfit"](lines, x, measured) ** 0.5 < 1.2 * example["NOISE"]
 
 
+@pytest.mark.cpu
 def test_a_sum_of_real_profiles_is_fused():
     def spectrum(centres, x):
         return special.voigt_profile(x[:, None] - centres, 0.5, 0.25).sum(1)

@@ -13,9 +13,12 @@ from special_table import ALL_OPS
 
 import jaxcomplex as jc
 
+pytestmark = pytest.mark.device
+
 each_dtype = pytest.mark.parametrize("dtype", DTYPES)
 
 
+@pytest.mark.each("op")
 @each_dtype
 @pytest.mark.parametrize("op", [op for op in ALL_OPS if op.special], ids=str)
 def test_special_values(op, dtype):

@@ -11,9 +11,12 @@ from special_table import ALL_OPS
 
 import jaxcomplex as jc
 
+pytestmark = pytest.mark.device
+
 each_op = pytest.mark.parametrize("op", ALL_OPS, ids=str)
 
 
+@pytest.mark.each("op")
 @each_op
 def test_vmap_on_any_axis(op):
     args = ordinary_operands(op, np.complex64, (2, 3, 4))
@@ -76,6 +79,7 @@ def test_hessian_through_scan_and_checkpoint(op):
     )
 
 
+@pytest.mark.cpu
 @each_op
 def test_forward_pass_has_no_temporary(op):
     args = ordinary_operands(op, np.complex64, (64, 64))

@@ -12,6 +12,8 @@ from regions import hostile_operands
 
 import jaxcomplex as jc
 
+pytestmark = pytest.mark.device
+
 Z = np.complex128(0.5 + 1j)
 
 

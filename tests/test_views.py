@@ -11,6 +11,8 @@ from product_cases import assert_close, lazy, random
 
 import jaxcomplex as jc
 
+pytestmark = pytest.mark.device
+
 VALUES = random(0, (2, 3, 4))
 views = pytest.mark.parametrize("flag", "TCH")
 

@@ -1,52 +1,76 @@
 #!/usr/bin/env bash
-# Checks the CUDA library on a machine with a GPU. It builds offline, against the installed JAX,
-# then runs the stages named, or all of them. Logs go to $LOGS, or build/gpu/logs.
-# Needs nvcc, CMake, JAX for CUDA and the packages of the `test` extra.
+# Checks the CUDA library on a machine with a GPU, offline and against the installed JAX. It builds
+# what has changed, then runs the stages named, or else those of the verdict. See docs/devices.md.
 #
+#   tools/gpu_check.sh
 #   tools/gpu_check.sh bits sanitize_products
+#   tools/gpu_check.sh --rehearse     with the CPU in the GPU's place, and small sizes
 set -uo pipefail
 cd "$(dirname "$0")/.."
 logs=${LOGS:-build/gpu/logs}
 cores=$(nproc)
 export PYTHONPATH=$PWD${PYTHONPATH:+:$PYTHONPATH} PYTHONUNBUFFERED=1
-export XLA_PYTHON_CLIENT_PREALLOCATE=false  # the tests' workers share the card
 
-stages=(bits products accuracy upgrade other_tests sanitize_elementwise sanitize_products
-  time_elementwise time_products)
-product_tests=(tests/test_products*.py tests/test_views*.py)
-accuracy_tests=(tests/test_{accuracy,derivatives,special_values,hard_cases,same_bits}.py)
-upgrade_tests=(tests/test_upgrade*.py tests/test_grad*.py)
+verdict_stages=(bits founding time_elementwise time_products time_upgraded)
+other_stages=(suite sanitize_elementwise sanitize_products)
 
-run_tests() { python3 -m pytest -v -n $((cores < 8 ? cores : 8)) "$@"; }
+platform=gpu card=AUTO log2_size=26 width=1024 pairs=(16384 8192) products=()
+if [[ ${1-} == --rehearse ]]; then
+  platform=cpu card=90 log2_size=12 width=16 pairs=(256 256) products=(--cases narrow batch16)
+  shift
+fi
+
+run_tests() { python3 -m pytest -q --no-fold-skipped -n $((cores < 8 ? cores : 8)) "$@"; }
 
 # Within XLA's memory pool an overrun lands in a neighbouring array, so each gets its own
 # allocation. XLA's probing calls fail by design, and are not errors of ours.
 sanitize() {
   XLA_PYTHON_CLIENT_ALLOCATOR=platform compute-sanitizer --error-exitcode 1 --padding 256 \
-    --report-api-errors no python3 -m pytest -v tests/test_cuda.py -k "$1"
+    --report-api-errors no python3 -m pytest -v --full -m device tests/test_cuda.py -k "$1"
 }
 
 stage_build() {
-  python3 -c "import jax; assert jax.default_backend() == 'gpu', 'JAX sees no GPU'" || return
   local nvidia
   nvidia=$(python3 -c "import sysconfig; print(sysconfig.get_path('purelib'))")/nvidia
-  cmake -S . -B build/gpu -DCMAKE_BUILD_TYPE=Release -DPython_EXECUTABLE="$(command -v python3)" \
-    -DJAXCOMPLEX_CUDA=ON -DCMAKE_INCLUDE_PATH="$nvidia/cu13/include;$nvidia/cublas/include" &&
+  python3 -c "import jax; assert jax.default_backend() == '$platform', 'JAX sees no $platform'" &&
+    cmake -S . -B build/gpu -G Ninja -DCMAKE_BUILD_TYPE=Release \
+      -DPython_EXECUTABLE="$(command -v python3)" \
+      -DJAXCOMPLEX_CUDA=ON -DJAXCOMPLEX_CUDA_ARCHITECTURES="$card" \
+      -DCMAKE_INCLUDE_PATH="$nvidia/cu13/include;$nvidia/cublas/include" &&
     cmake --build build/gpu --parallel "$cores" && cmake --install build/gpu --prefix .
 }
 
-stage_bits() { python3 -m jaxcomplex && run_tests tests/test_cuda.py; }
-stage_products() { run_tests "${product_tests[@]}"; }
-stage_accuracy() { run_tests "${accuracy_tests[@]}"; }
-stage_upgrade() { run_tests "${upgrade_tests[@]}"; }
-stage_other_tests() {
-  local covered=(tests/test_cuda.py "${product_tests[@]}" "${accuracy_tests[@]}" "${upgrade_tests[@]}")
-  run_tests "${covered[@]/#/--ignore=}"
+stage_bits() {
+  # Without cuBLAS the products would pass on XLA's dot.
+  python3 -m jaxcomplex | awk '1; /built, with cuBLAS/ { found = 1 } END { exit !found }' &&
+    run_tests --full -m device tests/test_cuda.py -k "not products"
 }
+
+# acos under check_grads, the inverse hyperbolics, complex, polar, log1p, and cuBLAS's conjugate flags.
+stage_founding() {
+  local status=0
+  run_tests --full -m device --ops acos,acosh,asinh,atanh,complex,polar,log1p \
+    tests/test_{accuracy,derivatives,special_values,hard_cases}.py || status=1
+  run_tests --full -m device tests/test_cuda.py::test_products_on_cublas \
+    tests/test_products.py::test_every_flag_pair || status=1
+  return $status
+}
+
+stage_time_elementwise() {
+  python3 benchmarks/elementwise.py --only-jax --size "$log2_size" --rounds 2 \
+    acos acosh asinh atanh log1p log exp tanh sqrt power divide abs polar
+}
+
+stage_time_products() { python3 benchmarks/products.py --peers jax.numpy --rounds 3 "${products[@]}"; }
+
+stage_time_upgraded() {
+  python3 benchmarks/training_steps.py --dtype complex64 --size "$width" --rounds 3 &&
+    python3 benchmarks/pair_sums.py --dtype complex64 --size "${pairs[@]}"
+}
+
+stage_suite() { run_tests -m device; }
 stage_sanitize_elementwise() { sanitize "several_elements or slices or (same_bits and (sin or power))"; }
 stage_sanitize_products() { sanitize products; }
-stage_time_elementwise() { python3 benchmarks/elementwise.py --size 26 --rounds 2; }
-stage_time_products() { python3 benchmarks/products.py; }
 
 run_stage() {
   local start=$SECONDS verdict=passed
@@ -56,9 +80,10 @@ run_stage() {
   [[ $verdict == passed ]]
 }
 
-(($#)) || set -- "${stages[@]}"
+(($#)) || set -- "${verdict_stages[@]}"
+known="build ${verdict_stages[*]} ${other_stages[*]}"
 for stage; do
-  [[ " build ${stages[*]} " == *" $stage "* ]] || { echo "The stages are: build ${stages[*]}" >&2; exit 2; }
+  [[ " $known " == *" $stage "* ]] || { echo "The stages are: $known" >&2; exit 2; }
 done
 mkdir -p "$logs"
 run_stage build || exit
@@ -66,4 +91,5 @@ failed=()
 for stage; do
   [[ $stage == build ]] || run_stage "$stage" || failed+=("$stage")
 done
-((${#failed[@]} == 0)) || { echo "== Failed: ${failed[*]}"; exit 1; }
+((${#failed[@]} == 0)) || { echo "== FAILED on the $platform: ${failed[*]}"; exit 1; }
+echo "== Passed on the $platform, in $SECONDS s: $*"

@@ -103,13 +103,12 @@ class Program:
 
     def __init__(self, function: Callable[..., Any], *arguments: Any) -> None:
         _load()
-        self._arguments = jax.device_put(arguments, jax.devices("cpu")[0])
+        self._arguments = jax.device_put(arguments)
         # A new function, so that the edited module is one that JAX's caches give to nobody else.
-        with jax.default_device(jax.devices("cpu")[0]):
-            lowered = jax.jit(lambda *xs: function(*xs)).lower(*self._arguments)
-            module: Any = lowered.compiler_ir()
-            assert _redirect(module.operation), "the function calls no kernel"
-            self._compiled = lowered.compile()
+        lowered = jax.jit(lambda *xs: function(*xs)).lower(*self._arguments)
+        module: Any = lowered.compiler_ir()
+        assert _redirect(module.operation), "the function calls no kernel"
+        self._compiled = lowered.compile()
 
     def run(self, handlers: Callable[[], Handlers] = cuda, **settings: int) -> Any:
         loaded, names = _load()
