@@ -6,75 +6,18 @@ except for the Bessel functions. Real input runs the same kernels, and gives a r
 SciPy's is real.
 """
 
-from jaxcomplex._ops.special.bessel import (
-    hankel1,
-    hankel1e,
-    hankel2,
-    hankel2e,
-    iv,
-    ive,
-    jv,
-    jve,
-    kv,
-    kve,
-    spherical_in,
-    spherical_jn,
-    spherical_kn,
-    spherical_yn,
-    yv,
-    yve,
-)
-from jaxcomplex._ops.special.error_functions import (
-    dawsn,
-    erf,
-    erfc,
-    erfcx,
-    erfi,
-    voigt_profile,
-    wofz,
-)
-from jaxcomplex._ops.special.exponential_integral import exp1
-from jaxcomplex._ops.special.gamma import digamma, gamma, loggamma, polygamma, psi, rgamma
-from jaxcomplex._ops.special.lambert_w import lambertw
-from jaxcomplex._ops.special.riccati import riccati_log_derivative, riccati_psi, riccati_xi
+import typing as _typing
 
-__all__ = [
-    "dawsn",
-    "digamma",
-    "erf",
-    "erfc",
-    "erfcx",
-    "erfi",
-    "exp1",
-    "gamma",
-    "hankel1",
-    "hankel1e",
-    "hankel2",
-    "hankel2e",
-    "iv",
-    "ive",
-    "jv",
-    "jve",
-    "kv",
-    "kve",
-    "lambertw",
-    "loggamma",
-    "polygamma",
-    "psi",
-    "rgamma",
-    "riccati_log_derivative",
-    "riccati_psi",
-    "riccati_xi",
-    "spherical_in",
-    "spherical_jn",
-    "spherical_kn",
-    "spherical_yn",
-    "voigt_profile",
-    "wofz",
-    "yv",
-    "yve",
-]
+from jaxcomplex._ops.special.bessel import *
+from jaxcomplex._ops.special.error_functions import *
+from jaxcomplex._ops.special.exponential_integral import *
+from jaxcomplex._ops.special.gamma import *
+from jaxcomplex._ops.special.lambert_w import *
+from jaxcomplex._ops.special.riccati import *
 
-# Pickles then name a function as users do, wherever it is defined.
-for _name in __all__:
-    globals()[_name].__module__ = __name__
+if not _typing.TYPE_CHECKING:  # type checkers go by the imports
+    __all__ = [name for name in dir() if not name.startswith("_")]
+
+    # Pickles then name a function as users do, wherever it is defined.
+    for _name in __all__:
+        globals()[_name].__module__ = __name__

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from jaxcomplex._fusion import costs
 from jaxcomplex._upgrade import _upgraded
 from jaxcomplex._upgrade.choice import choose
-from jaxcomplex._upgrade.regions import costs
 
 ONE_CALL = ["jaxcomplex_region"]
 

@@ -19,7 +19,7 @@ from subprocesses import run_python
 
 import jaxcomplex as jc
 from jaxcomplex._runtime import library
-from jaxcomplex._runtime.targets import ELEMENTWISE_TARGETS, RICCATI_TARGETS, read_targets
+from jaxcomplex._runtime.targets import ELEMENTWISE_TARGETS, BATCHED_TARGETS, read_targets
 
 pytestmark = pytest.mark.skipif(
     library.cuda_library is None, reason="the CUDA library is not built"
@@ -28,7 +28,7 @@ pytestmark = pytest.mark.skipif(
 
 def test_library_has_every_target():
     assert list(read_targets(library.cuda_library, "elementwise")) == ELEMENTWISE_TARGETS
-    assert list(read_targets(library.cuda_library, "riccati")) == RICCATI_TARGETS
+    assert list(read_targets(library.cuda_library, "batched")) == BATCHED_TARGETS
 
 
 @pytest.mark.parametrize("op", ALL_OPS, ids=str)

@@ -16,8 +16,8 @@ from reference import assert_same_bits
 from regions import hostile_operands
 
 import jaxcomplex as jc
+from jaxcomplex._fusion.assembler import Opcode
 from jaxcomplex._runtime import library
-from jaxcomplex._upgrade.regions.assembler import Opcode
 
 pytestmark = pytest.mark.usefixtures("at_any_size")
 each_dtype = pytest.mark.parametrize("dtype", DTYPES)

@@ -89,6 +89,7 @@ SIN_COS = Op(
     "sin_cos",
     None,
     derivative_is(lambda z, sin, cos: [cos, -sin]),
+    cost=1,
     kernel=Kernel("jaxcomplex_sin", "c", "cc", 0),
 )
 
@@ -97,6 +98,7 @@ MONOMIAL = Op(
     "monomial",
     None,
     derivative_is(lambda z, a, b, n, f: MONOMIAL(z, a, b, n - 1) * n),
+    cost=1,
     kernel=Kernel("jaxcomplex_whole_power", "ciii", "c", 0),
 )
 Z = np.array([0.5 + 1j, -1 + 0.25j])
@@ -120,7 +122,11 @@ def test_a_derivative_that_is_another_op_works_to_any_order():
 
 def test_a_real_parameter_has_no_derivative():
     op = Op(
-        "ordered", None, derivative_is(lambda order, z, f: f), kernel=Kernel("none", "rc", "c", 0)
+        "ordered",
+        None,
+        derivative_is(lambda order, z, f: f),
+        cost=1,
+        kernel=Kernel("none", "rc", "c", 0),
     )
     order, z = np.float32(2), np.complex64(1j)
     assert jax.eval_shape(jax.grad(op, 1, holomorphic=True), order, z).dtype == np.complex64

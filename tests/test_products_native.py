@@ -213,9 +213,11 @@ def test_a_deserialised_program_loads_blas_or_says_what_to_call(tmp_path):
             for result, want in zip(results, (-2j * k, k, 1 + 2 * k)):
                 assert (np.asarray(result) == want).all()
 
+        library.use_instruction_set("scalar")  # which leaves large products to BLAS
         library.cpu_library.jaxcomplex_set_blas_loader(None)
+        check(1, 2, 3)
         with pytest.raises(Exception, match=r"Call jaxcomplex.export_checks"):
-            check(1, 2, 3)
+            check(1, 300, 100)
         library.cpu_library.jaxcomplex_set_blas_loader(blas.loader)
         check(1, 200, 100)
         check(7, 1, 2)
@@ -236,13 +238,20 @@ def test_a_deserialised_program_loads_blas_or_says_what_to_call(tmp_path):
     ],
     ids=["missing", "other signature"],
 )
-def test_a_failure_to_load_blas_names_its_cause(sabotage, cause):
+def test_a_failure_to_load_blas_stops_only_the_products_that_need_it(sabotage, cause):
     output = run_python(
         f"""
         import sys, numpy as np, pytest, jaxcomplex as jc
+        from jaxcomplex._runtime import library
         {sabotage}
+        small, large = np.ones((2, 2), "F"), np.ones((50, 50), "F")
+        assert jc.export_checks() and (jc.gram(small) == 2).all()
+        for name in library.instruction_sets()[1:]:
+            library.use_instruction_set(name)
+            assert (jc.gram(large) == 50).all()
+        library.use_instruction_set("scalar")
         with pytest.raises(Exception, match="BLAS, which failed to load: {cause}"):
-            jc.gram(np.ones((2, 2), "F"))
+            jc.gram(large).block_until_ready()
     """,
         JAX_PLATFORMS="cpu",
     )

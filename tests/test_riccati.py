@@ -143,7 +143,7 @@ def test_the_highest_order_is_a_static_integer_in_range():
 
 def test_a_malformed_custom_call_is_refused():
     call = jax.ffi.ffi_call("jaxcomplex_riccati_psi", jax.ShapeDtypeStruct((3, 4), complex))
-    with pytest.raises(Exception, match="last axis has length 1"):
+    with pytest.raises(Exception, match="riccati_psi needs operands whose batches broadcast"):
         call(np.ones((2, 1), complex)).block_until_ready()
 
 

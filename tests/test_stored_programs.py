@@ -351,7 +351,7 @@ def test_the_stored_program_gives_the_right_results(stored, truths):
 
 
 def write():
-    from jaxcomplex._upgrade.regions import costs
+    from jaxcomplex._fusion import costs
 
     def everything(arguments):
         return {

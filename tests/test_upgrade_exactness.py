@@ -16,7 +16,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from reference import assert_same_bits
 
 import jaxcomplex as jc
-from jaxcomplex._upgrade.recognition import vmaps_round
+from jaxcomplex._programs.recognition import vmaps_round
 
 X, Y, Z = normal(0, (3,), float), normal(1, (3,), float), normal(2, (3,))
 

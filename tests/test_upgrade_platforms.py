@@ -18,7 +18,7 @@ from product_cases import random
 from subprocesses import run_python
 
 import jaxcomplex as jc
-from jaxcomplex._upgrade.evaluate import programs_in
+from jaxcomplex._programs.steps import programs_in
 
 pytestmark = pytest.mark.filterwarnings("ignore:jaxcomplex has no kernels")
 

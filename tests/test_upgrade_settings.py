@@ -13,7 +13,7 @@ from product_cases import random
 
 import jaxcomplex as jc
 from jaxcomplex._runtime.compat import enable_x64
-from jaxcomplex._upgrade.choice import COUNTERPARTS
+from jaxcomplex._upgrade.swaps import SWAPS_OF
 
 BELOW_THE_CUT = np.full(2, complex(-4, -0.0))  # JAX's sqrt gives +2j here, and ours -2j
 NESTINGS = {
@@ -187,6 +187,5 @@ def test_a_call_with_its_own_rule_is_reported_under_jax_s_next_implementation(ki
 
 def test_every_counterpart_is_listed_under_a_name_that_jax_has():
     names = {value.name for key, value in vars(primitives).items() if key.endswith("_p")}
-    # reciprocal is an integer_pow, and older versions decompose log2.
-    absent = {"reciprocal"} | (set() if hasattr(lax, "log2") else {"log2"})
-    assert set(COUNTERPARTS) - names == absent
+    absent = set() if hasattr(lax, "log2") else {"log2"}  # older versions decompose it
+    assert set(SWAPS_OF) - names == absent

@@ -9,7 +9,7 @@ from jax import lax
 from numpy.testing import assert_array_equal
 
 import jaxcomplex as jc
-from jaxcomplex._upgrade.regions import inlining
+from jaxcomplex._fusion import inlining
 
 Z, W = normal(0, (600,)) / 2, normal(1, (600,)) / 2
 

@@ -38,7 +38,7 @@ def hot_kernel_faults(ptx: str, log: str) -> list[str]:
 
 def main() -> int:
     build, log = Path(sys.argv[1]), Path(sys.argv[2]).read_text()
-    names = ("hot", "cold", "total", "riccati")
+    names = ("hot", "cold", "total", "batched")
     ptx = "".join((build / f"{name}.ptx").read_text() for name in names)
     found = inexact_instructions(ptx) + hot_kernel_faults(ptx, log)
     print("\n".join(found) or "CUDA code: exact arithmetic only, and no spills on hot paths")

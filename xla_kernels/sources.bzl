@@ -13,5 +13,5 @@ ELEMENTARY_FAMILIES = ["math/complex/*.h"]
 SPECIAL_FAMILIES = ["math/special/*.h"]
 
 # The CUDA library, and the part of it that needs cuBLAS's headers.
-CUDA_SOURCES = ["elementwise/cuda/*.cc", "elementwise/cuda/*.cu", "riccati/cuda/*.cc", "riccati/cuda/*.cu", "runtime/version.cc"]
+CUDA_SOURCES = ["elementwise/cuda/*.cc", "elementwise/cuda/*.cu", "batched/cuda/*.cc", "batched/cuda/*.cu", "runtime/version.cc"]
 CUBLAS_SOURCES = ["products/cuda/*.cc", "products/cuda/*.cu"]

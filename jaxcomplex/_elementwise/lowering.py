@@ -16,37 +16,44 @@ from jaxcomplex._runtime.plain import PLAIN_FORMS, register_plain_form, without_
 from jaxcomplex._runtime.targets import PLATFORMS
 
 
-def no_kernel(op: str, ctx: mlir.LoweringRuleContext) -> NoReturn:
-    platforms = " or ".join(ctx.platforms or ctx.module_context.platforms)
-    raise NotImplementedError(
-        f"jaxcomplex.{op} has no kernel for {platforms}, and JAX has nothing to stand in for it. "
-        "Run it on CPU, or for an NVIDIA GPU reinstall with nvcc on the PATH."
-    )
-
-
 def register_lowerings(
     primitive: Primitive, op: str, kernel: Kernel, portable: Callable[..., Any] | None
 ) -> None:
     for platform in PLATFORMS:
         mlir.register_lowering(primitive, functools.partial(custom_call, kernel), platform=platform)
 
-    if portable is None:
-        PLAIN_FORMS[primitive] = without_plain_form(op)
-        mlir.register_lowering(primitive, lambda ctx, *_, **__: no_kernel(op, ctx))
-        return
-
     def plain_form(*operands: Any, slopes: Sequence[int] = ()) -> Any:
+        assert portable
         results, count = portable(*jnp.broadcast_arrays(*operands)), len(kernel.values)
         wanted = [*results[:count], *(results[count + i] for i in slopes)]
         return wanted if primitive.multiple_results else wanted[0]
 
-    in_plain_jax = register_plain_form(primitive, plain_form)
+    register_without_kernels(primitive, op, portable and plain_form)
+
+
+def register_without_kernels(
+    primitive: Primitive, op: str, form: Callable[..., Any] | None
+) -> None:
+    """Where no kernel can run, the primitive becomes its plain form, or else an error."""
+    if form is None:
+        PLAIN_FORMS[primitive] = without_plain_form(op)
+        mlir.register_lowering(primitive, lambda ctx, *_, **__: _no_kernel(op, ctx))
+        return
+    in_plain_jax = register_plain_form(primitive, form)
 
     def without_kernels(ctx: mlir.LoweringRuleContext, *operands: ir.Value, **params: Any) -> Any:
         _warn_once()
         return in_plain_jax(ctx, *operands, **params)
 
     mlir.register_lowering(primitive, without_kernels)
+
+
+def _no_kernel(op: str, ctx: mlir.LoweringRuleContext) -> NoReturn:
+    platforms = " or ".join(ctx.platforms or ctx.module_context.platforms)
+    raise NotImplementedError(
+        f"jaxcomplex.{op} has no kernel for {platforms}, and JAX has nothing to use in its place. "
+        "Run it on CPU, or for an NVIDIA GPU reinstall with nvcc on the PATH."
+    )
 
 
 @functools.cache

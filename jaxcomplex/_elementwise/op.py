@@ -68,6 +68,8 @@ class Op:
         portable: operands -> (*values, *slopes) in `jax.lax`, for platforms without kernels. A
             special function has None, and is an error there.
         rule: its derivatives; see rules.py.
+        cost: the kernel's time for a complex64 element, by which fusion decides what to store and
+            what to compute again. It is in proportion to `exp`'s, which is 1.1.
         transpose: (cotangent, index, *operands) -> that operand's cotangent, or None where the op
             is not linear in it.
         linear_in_first: whether the op is proportional to its first operand. Its first slope then
@@ -83,12 +85,16 @@ class Op:
         portable: Callable[..., Sequence[Array]] | None,
         rule: Rule,
         *,
+        cost: float,
         transpose: Callable[..., Array | None] = lambda *_: None,
         linear_in_first: bool = False,
         for_series: Callable[..., Sequence[Array]] | None = None,
         kernel: Kernel | None = None,
     ) -> None:
-        self.name, self.kernel, self._rule = name, kernel or kernel_named(name), rule
+        self.name, self._rule = name, rule
+        self.kernel = (kernel or kernel_named(name))._replace(
+            cost=cost, is_special=portable is None
+        )
         self._linear_in_first, self.for_series = linear_in_first, for_series
         self._values = self._define(name, portable, len(self.kernel.values) > 1)
         self._with_slopes = self._values
@@ -138,7 +144,7 @@ class Op:
 
         primitive = elementwise_primitive(f"jaxcomplex_{name}", result_types, self._jvp, several)
         register_lowerings(primitive, self.name, self.kernel, portable)
-        record_kernel(primitive.name, self.kernel._replace(is_special=portable is None))
+        record_kernel(primitive.name, self.kernel)
         OP_OF[primitive] = self
         return primitive
 

@@ -30,13 +30,13 @@ def elementwise_primitive(
     primitive = Primitive(name)
     primitive.multiple_results = multiple_results
     primitive.def_impl(in_own_settings(functools.partial(xla.apply_primitive, primitive)))
-    primitive.def_abstract_eval(lambda *types, **params: result_types(_merged(types), **params))
+    primitive.def_abstract_eval(lambda *types, **params: result_types(merged_type(types), **params))
     register_batching(primitive, functools.partial(_batched, primitive))
     ad.primitive_jvps[primitive] = in_own_settings(jvp)
     return primitive
 
 
-def _merged(types: Sequence[Any]) -> Any:
+def merged_type(types: Sequence[Any]) -> Any:
     # lax.max's rule merges shapes, weak types, shardings and varying axes as ours must.
     inexact = [aval for aval in types if jnp.issubdtype(aval.dtype, jnp.inexact)]
     alike = [aval.update(dtype=inexact[0].dtype) for aval in types]

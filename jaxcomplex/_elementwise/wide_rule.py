@@ -43,7 +43,7 @@ class WideRule:
     Args:
         second: the second derivative by each pair of variables (i, j), i <= j, that is not zero.
         first: a slope again, for where the kernel's is faint or has overflowed. A tangent meets the
-            factors in order, so they should carry it steadily towards the result. They stand in
+            factors in order, so they should carry it steadily towards the result. They are used
             only where they are finite, so poles stay.
         also_read: for a variable, the other slopes that its formulas of either order read. They get
             None for the rest.

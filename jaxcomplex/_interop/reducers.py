@@ -14,9 +14,7 @@ from jax import lax
 from jax.extend import source_info_util
 from jax.extend.core import JaxprEqn, Primitive
 
-from jaxcomplex._runtime import compat
-from jaxcomplex._runtime.plain import PLAIN_FORMS, plain_jax
-from jaxcomplex._upgrade.evaluate import (
+from jaxcomplex._programs.steps import (
     evaluate,
     holding,
     in_type,
@@ -25,6 +23,8 @@ from jaxcomplex._upgrade.evaluate import (
     retraced,
     with_programs_mapped,
 )
+from jaxcomplex._runtime import compat
+from jaxcomplex._runtime.plain import PLAIN_FORMS, plain_jax
 
 _has_ours = holding(lambda eqn: eqn.primitive in PLAIN_FORMS)
 

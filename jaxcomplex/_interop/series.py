@@ -15,13 +15,13 @@ from jax.extend.core import Primitive
 
 from jaxcomplex._elementwise.op import OP_OF, Evaluation, Op
 from jaxcomplex._elementwise.wide_rule import derivative_p, unguarded_product
+from jaxcomplex._fusion.sum_start import plus_zero_p
+from jaxcomplex._programs.steps import evaluate
+from jaxcomplex._programs.two_versions import bind_versions, two_versions_p
 from jaxcomplex._runtime.compat import in_own_settings
 from jaxcomplex._runtime.float_checks import probe_p
 from jaxcomplex._runtime.kernels import REAL
 from jaxcomplex._runtime.plain import PLAIN_FORMS, plain_jax, without_plain_form
-from jaxcomplex._upgrade.cpu_only import bind_versions, cpu_only_p
-from jaxcomplex._upgrade.evaluate import evaluate
-from jaxcomplex._upgrade.regions.sum_start import plus_zero_p
 from jaxcomplex._upgrade.signs import SIGNED
 
 _Terms = Sequence[Sequence[Any]]
@@ -113,6 +113,6 @@ for _primitive, _op in OP_OF.items():
 for _original, _primitive in SIGNED.items():
     _register(_primitive, functools.partial(_of_signed, _original))
 _register(derivative_p, functools.partial(_through, unguarded_product))
-_register(cpu_only_p, _of_both_versions)
+_register(two_versions_p, _of_both_versions)
 _register(plus_zero_p, lambda operands, terms: ([plus_zero_p.bind(*operands)], terms))
 jet.defzero(probe_p)

@@ -28,6 +28,7 @@ RECIPROCAL = Op(
     "reciprocal",
     lambda z: (1 / z, -1 / z / z),
     WideRule({(0, 0): lambda z, f, d: [f, f, f, 2]}, first={0: lambda z, f, d: [f, -f]}),
+    cost=0.6,
 )
 DIVIDE = Op(
     "divide",
@@ -43,6 +44,7 @@ DIVIDE = Op(
         },
         also_read={1: [0]},
     ),
+    cost=1.4,
     transpose=_numerator_cotangent,
     linear_in_first=True,
 )

@@ -23,14 +23,24 @@ def _portable_tanh(z: Array) -> tuple[Array, Array]:
     return lax.tanh(z), jnp.square(2 * decay / (1 + decay * decay))
 
 
-EXP = Op("exp", lambda z: [lax.exp(z)], derivative_is(lambda z, f: f))
-EXPM1 = Op("expm1", lambda z: (lax.expm1(z), lax.exp(z)), second_derivative_is(lambda z, f, d: d))
-SIN = Op("sin", lambda z: (lax.sin(z), lax.cos(z)), second_derivative_is(lambda z, f, d: -f))
-COS = Op("cos", lambda z: (lax.cos(z), -lax.sin(z)), second_derivative_is(lambda z, f, d: -f))
-SINH = Op("sinh", lambda z: (lax.sinh(z), lax.cosh(z)), second_derivative_is(lambda z, f, d: f))
-COSH = Op("cosh", lambda z: (lax.cosh(z), lax.sinh(z)), second_derivative_is(lambda z, f, d: f))
-TANH = Op("tanh", _portable_tanh, second_derivative_is(lambda z, f, d: f * d * -2))
-TAN = Op("tan", rotated(_portable_tanh), second_derivative_is(lambda z, f, d: f * d * 2))
+EXP = Op("exp", lambda z: [lax.exp(z)], derivative_is(lambda z, f: f), cost=1.1)
+EXPM1 = Op(
+    "expm1", lambda z: (lax.expm1(z), lax.exp(z)), second_derivative_is(lambda z, f, d: d), cost=1.6
+)
+SIN = Op(
+    "sin", lambda z: (lax.sin(z), lax.cos(z)), second_derivative_is(lambda z, f, d: -f), cost=1.3
+)
+COS = Op(
+    "cos", lambda z: (lax.cos(z), -lax.sin(z)), second_derivative_is(lambda z, f, d: -f), cost=1.3
+)
+SINH = Op(
+    "sinh", lambda z: (lax.sinh(z), lax.cosh(z)), second_derivative_is(lambda z, f, d: f), cost=1.3
+)
+COSH = Op(
+    "cosh", lambda z: (lax.cosh(z), lax.sinh(z)), second_derivative_is(lambda z, f, d: f), cost=1.3
+)
+TANH = Op("tanh", _portable_tanh, second_derivative_is(lambda z, f, d: f * d * -2), cost=1.6)
+TAN = Op("tan", rotated(_portable_tanh), second_derivative_is(lambda z, f, d: f * d * 2), cost=1.7)
 
 
 @jitted

@@ -68,12 +68,12 @@ def _arctangent_rule(sign: int) -> WideRule:
     return WideRule({(0, 0): lambda z, f, d: [z, d, d, 2 * sign]}, first={0: far_slope})
 
 
-ASIN = Op("asin", _portable_asin, _arcsine_rule(1))
-ACOS = Op("acos", _portable_acos, _arcsine_rule(1))
-ASINH = Op("asinh", rotated(_portable_asin), _arcsine_rule(-1))
-ACOSH = Op("acosh", _portable_acosh, _arcsine_rule(-1))
-ATANH = Op("atanh", _portable_atanh, _arctangent_rule(1))
-ATAN = Op("atan", rotated(_portable_atanh), _arctangent_rule(-1))
+ASIN = Op("asin", _portable_asin, _arcsine_rule(1), cost=1.7)
+ACOS = Op("acos", _portable_acos, _arcsine_rule(1), cost=1.7)
+ASINH = Op("asinh", rotated(_portable_asin), _arcsine_rule(-1), cost=1.7)
+ACOSH = Op("acosh", _portable_acosh, _arcsine_rule(-1), cost=1.7)
+ATANH = Op("atanh", _portable_atanh, _arctangent_rule(1), cost=1.2)
+ATAN = Op("atan", rotated(_portable_atanh), _arctangent_rule(-1), cost=1.2)
 
 
 @jitted

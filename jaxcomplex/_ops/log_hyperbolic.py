@@ -28,8 +28,8 @@ def _portable_unwrapped(z: Array) -> tuple[Array, Array]:
 
 
 _RULE = second_derivative_is(lambda z, f, d: TANH.at(z).slopes[0])
-LOG_COSH = Op("log_cosh", _portable_log_cosh, _RULE)
-LOG_COSH_UNWRAPPED = Op("log_cosh_unwrapped", _portable_unwrapped, _RULE)
+LOG_COSH = Op("log_cosh", _portable_log_cosh, _RULE, cost=2.9)
+LOG_COSH_UNWRAPPED = Op("log_cosh_unwrapped", _portable_unwrapped, _RULE, cost=2.9)
 
 
 @functools.partial(jitted, static_argnames="unwrapped")

@@ -29,7 +29,7 @@ def _logarithm(name: str, log_of_base: float) -> Op:
         log = principal_log(z)
         return lax.complex(log.real / log_of_base, log.imag / log_of_base), 1 / z / log_of_base
 
-    return Op(name, portable, _rule(log_of_base))
+    return Op(name, portable, _rule(log_of_base), cost=1.1)
 
 
 @mirrored
@@ -41,7 +41,7 @@ def _portable_log1p(z: Array) -> tuple[Array, Array]:
 LOG = _logarithm("log", 1)
 LOG2 = _logarithm("log2", math.log(2))
 LOG10 = _logarithm("log10", math.log(10))
-LOG1P = Op("log1p", _portable_log1p, _rule(1))
+LOG1P = Op("log1p", _portable_log1p, _rule(1), cost=1.4)
 
 
 @jitted

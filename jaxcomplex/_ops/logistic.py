@@ -43,13 +43,16 @@ def _logaddexp_hessian(z: Array, w: Array, f: Array, by_z: Array, by_w: Array) -
 
 
 # sigmoid'' = -sigmoid' tanh(z/2): the usual factor 1 - 2 sigmoid cancels near 0.
-SIGMOID = Op("sigmoid", _portable_sigmoid, second_derivative_is(lambda z, f, d: -d * TANH(z * 0.5)))
+SIGMOID = Op(
+    "sigmoid", _portable_sigmoid, second_derivative_is(lambda z, f, d: -d * TANH(z * 0.5)), cost=2.2
+)
 SOFTPLUS = Op(
     "softplus",
     mirrored(_portable_softplus),
     second_derivative_is(lambda z, f, d: SIGMOID.at(z).slopes[0]),
+    cost=2.9,
 )
-LOGADDEXP = Op("logaddexp", _portable_logaddexp, second_derivative_is(_logaddexp_hessian))
+LOGADDEXP = Op("logaddexp", _portable_logaddexp, second_derivative_is(_logaddexp_hessian), cost=5)
 
 
 @jitted

@@ -35,6 +35,7 @@ COMPLEX = Op(
     "complex",
     lambda real, imag: [lax.complex(real, imag)],
     Tangents(_complex_tangent),
+    cost=0.2,
     transpose=lambda ct, index, *_: -ct.imag if index else ct.real,
 )
 
@@ -57,6 +58,7 @@ POLAR = Op(
         lambda at, *tangents: [linear_combination([at.slopes[0], times_i(at.values[0])], tangents)],
         lambda at, *tangents: [linear_combination([None, times_i(at.slopes[0])], tangents)],
     ),
+    cost=0.9,
     transpose=_radius_cotangent,
     linear_in_first=True,
 )
@@ -64,6 +66,7 @@ CIS = Op(
     "cis",
     lambda angle: [lax.complex(lax.cos(angle), lax.sin(angle))],
     derivative_is(lambda angle, f: times_i(f)),
+    cost=0.6,
 )
 
 
@@ -91,6 +94,7 @@ SIGN = Op(
         also_read={0: [1], 1: [0]},
         variables=lambda dz: (None, None) if dz is None else (dz.real, dz.imag),
     ),
+    cost=0.6,
 )
 
 # d|z| = Re(conj(sign z) dz).
@@ -101,6 +105,7 @@ ABS = Op(
         lambda at, dz: [(at.slopes[0] * dz).real],
         lambda at, dz: [lax.conj(jax.jvp(SIGN, at.operands, (dz,))[1])],
     ),
+    cost=0.5,
 )
 
 # d angle = Im(dz / z).
@@ -108,6 +113,7 @@ ANGLE = Op(
     "angle",
     lambda z: (lax.atan2(z.imag, z.real), _reciprocal_or_zero(z)),
     WideRule({(0, 0): lambda z, f, d: [d, d, -1]}, part=jnp.imag),
+    cost=0.6,
 )
 
 # d|z|² = 2 Re(conj(z) dz).
@@ -115,6 +121,7 @@ ABS2 = Op(
     "abs2",
     lambda z: [z.real * z.real + z.imag * z.imag],
     Tangents(lambda at, dz: [(lax.conj(at.operands[0]) * dz).real * 2]),
+    cost=0.2,
 )
 
 

@@ -88,6 +88,7 @@ POWER = Op(
         },
         first={0: lambda z, w, f, *_: _by_base(z, w, f)},
     ),
+    cost=4.6,
     for_series=_power_for_series,  # the rule calls this op again, several times for each order
 )
 
@@ -98,7 +99,7 @@ def _rounded(z: Array, digits: Sequence[Array]) -> Array:
     return functools.reduce(lambda high, low: high * float(_BASE) + low, reals).astype(z.dtype)
 
 
-def _whole_power_op(name: str) -> Op:
+def _whole_power_op(name: str, cost: float) -> Op:
     """Its operands are the base and the exponent's digits."""
     return Op(
         name,
@@ -107,11 +108,13 @@ def _whole_power_op(name: str) -> Op:
             {(0, 0): lambda z, *rest: _twice_by_base(z, _rounded(z, rest[:-2]), rest[-2])},
             first={0: lambda z, *rest: _by_base(z, _rounded(z, rest[:-2]), rest[-2])},
         ),
+        cost=cost,
     )
 
 
-WHOLE_POWER, SMALL_POWER = _whole_power_op("whole_power"), _whole_power_op("small_power")
-SQUARE = Op("square", lambda z: [z * z], derivative_is(lambda z, f: z + z))
+WHOLE_POWER = _whole_power_op("whole_power", cost=3.9)
+SMALL_POWER = _whole_power_op("small_power", cost=1)
+SQUARE = Op("square", lambda z: [z * z], derivative_is(lambda z, f: z + z), cost=0.5)
 
 
 def _digits(n: Any) -> list[Any]:

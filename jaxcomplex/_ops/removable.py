@@ -78,8 +78,9 @@ EXPREL = Op(
     "exprel",
     _portable_exprel,
     WideRule({(0, 0): _exprel_second_factors}, first={0: _far_exprel_slope}),
+    cost=3.4,
 )
-SINC = Op("sinc", _portable_sinc, second_derivative_is(_sinc_second))
+SINC = Op("sinc", _portable_sinc, second_derivative_is(_sinc_second), cost=3)
 
 
 @jitted

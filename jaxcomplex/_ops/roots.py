@@ -24,13 +24,14 @@ def _portable_rsqrt(z: Array) -> tuple[Array, Array]:
     return value, -0.5 * value / z
 
 
-SQRT = Op("sqrt", _portable_sqrt, WideRule({(0, 0): lambda z, f, d: [d, d, d, -2]}))
+SQRT = Op("sqrt", _portable_sqrt, WideRule({(0, 0): lambda z, f, d: [d, d, d, -2]}), cost=0.6)
 RSQRT = Op(
     "rsqrt",
     _portable_rsqrt,
     WideRule(
         {(0, 0): lambda z, f, d: [f, f, f, f, f, 0.75]}, first={0: lambda z, f, d: [f, f, f, -0.5]}
     ),
+    cost=0.9,
 )
 
 

@@ -1,4 +1,4 @@
-"""The differences between the supported versions of JAX."""
+"""Calls into JAX that differ between its supported versions, and the settings that rules run in."""
 
 import contextlib
 import functools
@@ -15,6 +15,11 @@ from jax.interpreters import batching, partial_eval
 
 # For `jit(inline=)`: leave no call in the caller's jaxpr. In JAX 0.12, True keeps it there.
 INLINE: Any = jax.Inline.JAX_EARLY if hasattr(jax, "Inline") else True
+
+
+def lax_primitives(names: Iterable[str]) -> list[Primitive]:
+    """JAX's primitives of these names. Older versions have no `log2`, and write it with `log`."""
+    return [getattr(lax, f"{x}_p") for x in names if x != "log2" or hasattr(lax, "log2")]
 
 
 def varying_axes(aval: Any) -> frozenset[Hashable]:

@@ -1,5 +1,7 @@
 """What `jax.export` needs in order to serialise programs that use the kernels."""
 
+import contextlib
+
 from jax.export import DisabledSafetyCheck
 
 from jaxcomplex._runtime.blas import load_blas
@@ -17,5 +19,6 @@ def export_checks() -> list[DisabledSafetyCheck]:
     >>> print(export(-4 + 0j).call(-9 + 0j))
     3j
     """
-    load_blas()
+    with contextlib.suppress(ImportError):  # a product that needs BLAS reports this when it runs
+        load_blas()
     return list(map(DisabledSafetyCheck.custom_call, ALL_TARGETS))

@@ -16,6 +16,7 @@ class Kernel(NamedTuple):
     operands: str
     values: str
     slopes: int
+    cost: float = 0  # from its op's definition
     is_special: bool = False  # such a function takes far longer than storing its results
 
 

@@ -47,10 +47,10 @@ PRODUCT_TARGETS = _register(
     "product", instantiate=jax.ffi.pycapsule(cpu_library.jaxcomplex_instantiate_product)
 )
 
-RICCATI_TARGETS = _register("riccati")
+BATCHED_TARGETS = _register("batched")
 [REGION_TARGET] = _register("region")
 
-for _name in (*ELEMENTWISE_TARGETS, *RICCATI_TARGETS, REGION_TARGET):
+for _name in (*ELEMENTWISE_TARGETS, *BATCHED_TARGETS, REGION_TARGET):
     jax.ffi.register_ffi_target_as_batch_partitionable(_name)
 
-ALL_TARGETS = [*ELEMENTWISE_TARGETS, *PRODUCT_TARGETS, *RICCATI_TARGETS, REGION_TARGET]
+ALL_TARGETS = [*ELEMENTWISE_TARGETS, *PRODUCT_TARGETS, *BATCHED_TARGETS, REGION_TARGET]

@@ -1,67 +1,25 @@
-"""Which of JAX's primitives have a counterpart here, and which swaps an `ops=` argument chooses."""
+"""Which swaps the arguments `ops=` and `exclude=` choose, and what that makes of an equation."""
 
-import enum
-from collections.abc import Callable, Iterable, Mapping
+import functools
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
+from jax.extend.core import JaxprEqn, Primitive
+
 from jaxcomplex import _ops
+from jaxcomplex._inputs import is_complex
 from jaxcomplex._products.functions import matmul
+from jaxcomplex._programs.steps import Verdict, precision_of
+from jaxcomplex._programs.two_versions import two_versions
+from jaxcomplex._upgrade.graph import Graph
+from jaxcomplex._upgrade.signs import with_our_signs
+from jaxcomplex._upgrade.swaps import SWAPS, SWAPS_OF, Gain, Swap
 
 Ops = str | Iterable[str | Callable[..., Any]] | None
 
-
-class Default(enum.Enum):
-    """Where a swap is made if `ops=` is not given."""
-
-    EVERYWHERE = enum.auto()  # it corrects JAX
-    ON_CPU = enum.auto()  # it is for speed, which has been measured only there
-    NOWHERE = enum.auto()
-
-
-class Counterpart(NamedTuple):
-    op: str
-    reason: str
-    default: Default = Default.EVERYWHERE
-
-
-FASTER = "faster on CPU"
-_CUT = "JAX's can take the wrong side of the cut"
-_INACCURATE = "JAX's can lose a whole component"
-_CANCELS = "JAX's derivative cancels"
-_FUSES = "cheap enough to gain more from XLA's fusion"
-
-# By the name of JAX's primitive.
-COUNTERPARTS = {
-    "acos": Counterpart("acos", _CUT),
-    "asin": Counterpart("asin", _CUT),
-    "acosh": Counterpart("acosh", _CUT),
-    "asinh": Counterpart("asinh", _CUT),
-    "sqrt": Counterpart("sqrt", _CUT),
-    "rsqrt": Counterpart("rsqrt", _INACCURATE),
-    "sinh": Counterpart("sinh", _INACCURATE),
-    "cosh": Counterpart("cosh", _INACCURATE),
-    "expm1": Counterpart("expm1", _INACCURATE),
-    "log2": Counterpart("log2", _INACCURATE),
-    "tanh": Counterpart("tanh", _CANCELS),
-    "tan": Counterpart("tan", _CANCELS),
-    "logistic": Counterpart("sigmoid", _CANCELS),
-    "pow": Counterpart("power", "JAX's is slow, and NaN at a base of 0"),
-    "atan": Counterpart("atan", FASTER, Default.ON_CPU),
-    "atanh": Counterpart("atanh", FASTER, Default.ON_CPU),
-    "log": Counterpart("log", FASTER, Default.ON_CPU),
-    "log1p": Counterpart("log1p", FASTER, Default.ON_CPU),
-    "exp": Counterpart("exp", FASTER, Default.ON_CPU),
-    "sin": Counterpart("sin", FASTER, Default.ON_CPU),
-    "cos": Counterpart("cos", FASTER, Default.ON_CPU),
-    "div": Counterpart("divide", _FUSES, Default.NOWHERE),
-    "reciprocal": Counterpart("reciprocal", _FUSES, Default.NOWHERE),
-    "abs": Counterpart("abs", _FUSES, Default.NOWHERE),
-    "sign": Counterpart("sign", _FUSES, Default.NOWHERE),
-}
-_PATTERNS = {"abs2", "angle", "cis", "log_cosh", "matmul"}  # of compositions.py and products.py
 FUSE = "fuse"
-_ALL_OPS = frozenset(row.op for row in COUNTERPARTS.values()) | _PATTERNS | {FUSE}
-_OPT_IN = {row.op for row in COUNTERPARTS.values() if row.default is Default.NOWHERE}
+_ALL_OPS = frozenset(swap.op for swap in SWAPS) | {FUSE}
+_OPT_IN = {swap.op for swap in SWAPS if swap.gain is Gain.NONE}
 
 
 class Choice(NamedTuple):
@@ -75,10 +33,6 @@ class Installed:
     choice: Choice | None = None
 
 
-def counterpart_of(name: str, params: Mapping[str, Any]) -> Counterpart | None:
-    return COUNTERPARTS.get("reciprocal" if name == "integer_pow" and params["y"] == -1 else name)
-
-
 def choose(caller: str, ops: Ops, exclude: Ops = None) -> Choice:
     """What the arguments `ops=` and `exclude=` stand for."""
     chosen = _ALL_OPS - _OPT_IN if ops is None else _names(f"{caller} cannot swap", ops)
@@ -90,10 +44,10 @@ def _names(complaint: str, ops: Any) -> frozenset[str]:
     if isinstance(ops, str) and ops == "all":
         return _ALL_OPS
     # Going through the functions lets aliases such as "arcsin" and "pow" work.
-    names = {function_named(name): name for name in _ALL_OPS}
+    names = {_function_named(name): name for name in _ALL_OPS}
     chosen = set()
     for op in ops if hasattr(ops, "__iter__") and not isinstance(ops, str) else [ops]:
-        function = function_named(op) if isinstance(op, str) else op
+        function = _function_named(op) if isinstance(op, str) else op
         if not (callable(function) or function is FUSE) or function not in names:
             raise ValueError(
                 f"jaxcomplex.{complaint} {op!r}. Pass 'all', or a list drawn from: "
@@ -103,5 +57,67 @@ def _names(complaint: str, ops: Any) -> frozenset[str]:
     return frozenset(chosen)
 
 
-def function_named(name: str) -> Any:
+def _function_named(name: str) -> Any:
     return {"matmul": matmul, FUSE: FUSE}.get(name) or getattr(_ops, name, None)
+
+
+def judge(eqn: JaxprEqn, graph: Graph, choice: Choice) -> Verdict | None:
+    """The swap for an equation that we model, or why it is not made; None if no row fits."""
+    for swap in SWAPS_OF.get(eqn.primitive.name, ()):
+        if not (operands := _operands(swap, eqn, graph)):
+            continue
+        own = _widened_by_install(swap, choice)
+        if swap.op in own.ops:
+            return _swapped(swap, eqn, graph, operands, own.is_default)
+        if swap.is_reported_if_left:
+            return Verdict(swap.op, "not in ops=" + f"; {swap.reason}" * (swap.gain is Gain.NONE))
+    return None
+
+
+def _operands(swap: Swap, eqn: JaxprEqn, graph: Graph) -> list[Any]:
+    """Those of the replacement, or none if the row does not fit."""
+    if swap.pattern:
+        return list(filter(None, [swap.pattern(eqn, graph)]))
+    fits = swap.has_params(eqn.params) and any(is_complex(x.aval) for x in eqn.invars)
+    return list(eqn.invars) if fits else []
+
+
+def _widened_by_install(swap: Swap, choice: Choice) -> Choice:
+    """An elementwise op that `install` swaps stays swapped, and on as many platforms."""
+    installed = Installed.choice
+    if not installed or swap.pattern or swap.tailor or swap.op not in installed.ops:
+        return choice
+    return choice if swap.op in choice.ops and installed.is_default else installed
+
+
+def _swapped(
+    swap: Swap, eqn: JaxprEqn, graph: Graph, operands: list[Any], is_default: bool
+) -> Verdict:
+    is_for_cpu = is_default and swap.gain is Gain.FASTER
+    if swap.tailor:
+        with precision_of(eqn):
+            verdict = swap.tailor(eqn, graph, is_for_cpu)
+    else:
+        function = swap.ours
+        if is_for_cpu or (is_default and swap.plain):
+            original = getattr(eqn.primitive, "original", eqn.primitive)  # of install's twin
+            plain = swap.plain or _JaxOp(original, tuple(eqn.params.items()))
+            function = _with_two_versions(swap.ours, plain)
+        verdict = Verdict(swap.op, "in ops=" * (swap.gain is Gain.NONE), function, operands)
+    where = "; CUDA and other platforms keep JAX's" * bool(is_for_cpu and verdict.function)
+    return verdict._replace(reason=(verdict.reason or swap.reason) + where)
+
+
+@functools.cache  # fusion remembers what it has traced by the function
+def _with_two_versions(ours: Any, plain: Any) -> Callable[..., Any]:
+    return functools.partial(two_versions, ours, plain)
+
+
+class _JaxOp(NamedTuple):
+    """JAX's own op, as a function. Equal ones hash alike, so `jit` traces each only once."""
+
+    primitive: Primitive
+    params: tuple[tuple[str, Any], ...]
+
+    def __call__(self, z: Any) -> Any:
+        return with_our_signs(self.primitive, z, **dict(self.params))

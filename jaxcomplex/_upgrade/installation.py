@@ -10,14 +10,15 @@ from jax.extend import source_info_util
 from jax.extend.core import Primitive, primitives
 
 from jaxcomplex._inputs import is_complex
+from jaxcomplex._programs.modelled import unmodelled_part_of
+from jaxcomplex._programs.steps import step_of
 from jaxcomplex._runtime import compat
 from jaxcomplex._runtime.float_checks import show_faults
 from jaxcomplex._runtime.plain import PLAIN_FORMS, is_plain_jax, prepare_plain_jax
-from jaxcomplex._upgrade.choice import Installed, Ops, choose, counterpart_of
-from jaxcomplex._upgrade.evaluate import step_of
-from jaxcomplex._upgrade.modelled import unmodelled_part_of
+from jaxcomplex._upgrade.choice import Installed, Ops, choose
 from jaxcomplex._upgrade.selections import SELECTIONS, Narrowing
-from jaxcomplex._upgrade.stand_ins import StandIn, originals, stand_in_for, swap_for
+from jaxcomplex._upgrade.swaps import SINGLE_SWAPS
+from jaxcomplex._upgrade.twins import Twin, swap_for, twin_of
 
 _lock = threading.Lock()
 # For each primitive that has our `bind`, the one that another library had put on it, if any.
@@ -47,7 +48,9 @@ def install(*, ops: Ops = None, exclude: Ops = None) -> None:
         if choice == Installed.choice:
             return
         try:
-            binds = {primitive: _swapping(primitive) for primitive in originals()}
+            binds = {
+                primitive: _swapping(primitive) for primitive in compat.lax_primitives(SINGLE_SWAPS)
+            }
             for name in (*SELECTIONS, "jit"):
                 primitive = getattr(primitives, f"{name}_p")
                 binds[primitive] = _narrowing(primitive)
@@ -85,13 +88,13 @@ def uninstall() -> None:
 
 
 def _swapping(primitive: Primitive) -> Callable[..., Any]:
-    original, stand_in = primitive.bind, stand_in_for(primitive)
+    original, twin = primitive.bind, twin_of(primitive)
 
     @functools.wraps(original)
     def bind(*operands: Any, **params: Any) -> Any:
         if not _is_swapped(primitive, operands, params):
             return original(*operands, **params)
-        result = stand_in.bind(*operands, **params)
+        result = twin.bind(*operands, **params)
         show_faults(primitive, operands, [result])
         return result
 
@@ -112,9 +115,10 @@ def _narrowing(primitive: Primitive) -> Callable[..., Any]:
 
 
 def _as_at_full_size(eqn: Any) -> Callable[..., Any]:
-    """The whole array may be used too, and then a few of its elements must have the same bits."""
+    """Runs an equation on a few selected elements with the swap that its whole array would get.
+    The program may use both, and they must have the same bits."""
     primitive = eqn.primitive
-    swap = isinstance(primitive, StandIn) and swap_for(primitive.original, eqn.invars, eqn.params)
+    swap = isinstance(primitive, Twin) and swap_for(primitive.original, eqn.invars, eqn.params)
     return (lambda *operands: [swap(*operands)]) if swap else step_of(eqn).function
 
 
@@ -131,10 +135,8 @@ def _is_swapped(primitive: Primitive, operands: tuple[Any, ...], params: dict[st
     shardings = [params.get("out_sharding"), *(jax.typeof(x).sharding for x in operands)]
     if any(sharding is not None and sharding.spec.unreduced for sharding in shardings):
         return False
-    if primitive.name == "dot_general":
-        return "matmul" in choice.ops
-    counterpart = counterpart_of(primitive.name, params)
-    return counterpart is not None and counterpart.op in choice.ops
+    swap = SINGLE_SWAPS[primitive.name]
+    return swap.op in choice.ops and swap.has_params(params)
 
 
 def _restore() -> None:

@@ -14,9 +14,9 @@ from jax.extend.core import JaxprEqn, Literal
 from jaxcomplex._inputs import is_complex
 from jaxcomplex._products.factor import Factor
 from jaxcomplex._products.sharding import gram_matrix, product
+from jaxcomplex._programs.steps import Verdict
 from jaxcomplex._runtime.compat import INLINE
-from jaxcomplex._upgrade.choice import FASTER, Choice
-from jaxcomplex._upgrade.report import Verdict
+from jaxcomplex._upgrade.graph import Graph
 
 _FULL_PRECISION = (None, lax.Precision.DEFAULT, lax.Precision.HIGHEST)
 _SHORT_VECTOR = 64  # batched dot products measured slower than XLA's at 16, and faster at 512
@@ -62,44 +62,38 @@ class _Options:
         return self.precision if self.on_cpu_only else None
 
 
-def judge_product(
-    eqn: JaxprEqn, producers: Mapping[Any, JaxprEqn], choice: Choice
-) -> Verdict | None:
-    if not any(is_complex(operand.aval) for operand in eqn.invars):
-        return None
-    if obstacle := _obstacle(eqn, choice.ops):
+def judge_product(eqn: JaxprEqn, graph: Graph, on_cpu_only: bool) -> Verdict:
+    if obstacle := _obstacle(eqn):
         return Verdict("matmul", obstacle)
 
     summed, batch = eqn.params["dimension_numbers"]
-    a, left = _source_of(eqn.invars[0], batch[0], summed[0], producers)
-    b, right = _source_of(eqn.invars[1], batch[1], summed[1], producers)
+    a, left = _source_of(eqn.invars[0], batch[0], summed[0], graph.producers)
+    b, right = _source_of(eqn.invars[1], batch[1], summed[1], graph.producers)
     result = _types(eqn)[-1]
     precision = eqn.params["precision"] or lax.Precision.DEFAULT
-    options = _Options(result.shape, result.dtype, precision, on_cpu_only=choice.is_default)
+    options = _Options(result.shape, result.dtype, precision, on_cpu_only)
     # With one term a product keeps a negative zero, which a mirrored triangle would get wrong.
     is_a_sum = math.prod(right.sizes(right.summed)) != 1
     if a is b and is_a_sum and left == dataclasses.replace(right, conjugated=not right.conjugated):
         reason = "half the work, and exactly Hermitian"
         gram = functools.partial(_gram, right, options)
-        return Verdict("gram", reason, gram, [b], options.on_cpu_only)
-    reason = "the conjugate becomes a flag" if left.conjugated or right.conjugated else FASTER
+        return Verdict("gram", reason, gram, [b], is_hermitian=True)
+    reason = "the conjugate becomes a flag" if left.conjugated or right.conjugated else ""
     matmul = functools.partial(_matmul, left, right, options)
-    return Verdict("matmul", reason, matmul, [a, b], options.on_cpu_only)
+    return Verdict("matmul", reason, matmul, [a, b])
 
 
-def _obstacle(eqn: JaxprEqn, ops: frozenset[str]) -> str | None:
+def _obstacle(eqn: JaxprEqn) -> str | None:
     precision = eqn.params["precision"]
     *operands, result = _types(eqn)
     summed, batch = eqn.params["dimension_numbers"]
-    if "matmul" not in ops:
-        return "not in ops="
     if any(
         p not in _FULL_PRECISION for p in (precision if type(precision) is tuple else [precision])
     ):
         return "it asks for a precision that jaxcomplex does not offer"
     if result.dtype != jax.dtypes.result_type(*operands):
         return "it asks for a result type that jaxcomplex does not offer"
-    # Under a mesh, JAX's own transposes name one even where nothing is sharded.
+    # Under a mesh, JAX's derivative rules set `out_sharding` even where nothing is sharded.
     specs = [aval.sharding.spec for aval in (*operands, result)]
     if eqn.params["out_sharding"] is not None and any(any(x) or x.unreduced for x in specs):
         return "it asks for an output sharding"
@@ -129,7 +123,8 @@ def _source_of(
 ) -> tuple[Any, _Stack]:
     """Walks back from an operand to the array that it merely rearranges.
 
-    Taking a real array for its complex cast is exact, but for the NaN of 0 × inf that it spares.
+    It also skips a cast from real to complex. That is exact, except that an infinite factor no
+    longer meets the zero imaginary part and makes a NaN.
     """
     free = [axis for axis in range(atom.aval.ndim) if axis not in (*batch, *summed)]
     groups = [tuple(batch), tuple(summed), tuple(free)]

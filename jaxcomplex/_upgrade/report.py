@@ -1,15 +1,17 @@
-"""What happens to each equation, and the report that `explain` makes of it."""
+"""The report that `explain` gives."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from jaxcomplex._fusion.fuse import RegionNote
+from jaxcomplex._programs.steps import Verdict
 from jaxcomplex._upgrade.choice import Installed
 
 NOT_SPED_UP = "a heavy op, which jaxcomplex does not speed up"
 _SOURCES_SHOWN = 2
-# These formulas hold no complex primitive that `install` swaps.
+# These patterns hold no complex primitive that `install` swaps.
 _BEYOND_INSTALL = {"abs2", "angle"}
 
 
@@ -21,31 +23,12 @@ class Note(NamedTuple):
     source: str
 
 
-class RegionNote(NamedTuple):
-    ops: str
-    shape: tuple[Any, ...]
-    ended_by: tuple[str, ...]
-    source: str
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """An equation becomes `function(*operands)`, or stays as it is if there is no function."""
-
-    op: str
-    reason: str
-    function: Callable[..., Any] | None = None
-    operands: Sequence[Any] = ()
-    on_cpu_only: bool = False
-    inside: Mapping[Note, int] = field(default_factory=dict)
-
-    def note(self, source: str) -> Note:
-        where = "; CUDA and other platforms keep JAX's" * self.on_cpu_only
-        innermost: Counter[Note] = Counter()
-        for note, count in self.inside.items():
-            innermost.update({x: count * n for x, n in note.inside or [(note, 1)]})
-        inside = tuple(innermost.items())
-        return Note(bool(self.function), self.op, self.reason + where, inside, source)
+def note_of(verdict: Verdict, source: str, inside: Mapping[Note, int] = {}) -> Note:
+    innermost: Counter[Note] = Counter()
+    for note, count in inside.items():
+        innermost.update({x: count * n for x, n in note.inside or [(note, 1)]})
+    held = tuple(innermost.items())
+    return Note(bool(verdict.function), verdict.op, verdict.reason, held, source)
 
 
 @dataclass(frozen=True)

@@ -8,19 +8,16 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import jax
-import jax.numpy as jnp
 from jax.extend.core import Jaxpr, JaxprEqn
 
+from jaxcomplex._fusion.fuse import RegionNote, fused
+from jaxcomplex._fusion.inlining import Inliner
 from jaxcomplex._inputs import is_complex
-from jaxcomplex._runtime import compat
-from jaxcomplex._runtime.compat import name_and_params, opened
-from jaxcomplex._runtime.float_checks import show_faults
-from jaxcomplex._runtime.plain import PLAIN_FORMS
-from jaxcomplex._upgrade.choice import COUNTERPARTS, FUSE, Choice
-from jaxcomplex._upgrade.compositions import decomposed, judge_composition
-from jaxcomplex._upgrade.elementwise import judge_elementwise, judge_heavy
-from jaxcomplex._upgrade.evaluate import (
+from jaxcomplex._programs.modelled import is_modelled
+from jaxcomplex._programs.recognition import name_of_call
+from jaxcomplex._programs.steps import (
     Step,
+    Verdict,
     evaluate,
     holding,
     needed,
@@ -31,14 +28,16 @@ from jaxcomplex._upgrade.evaluate import (
     step_of,
     with_programs_mapped,
 )
-from jaxcomplex._upgrade.modelled import is_modelled, unmodelled_part
-from jaxcomplex._upgrade.products import judge_product
-from jaxcomplex._upgrade.recognition import name_of_call, vmaps_round
-from jaxcomplex._upgrade.regions.fuse import fused
-from jaxcomplex._upgrade.regions.inlining import Inliner
-from jaxcomplex._upgrade.report import Note, RegionNote, Report, Verdict
+from jaxcomplex._runtime import compat
+from jaxcomplex._runtime.compat import name_and_params, opened
+from jaxcomplex._runtime.float_checks import show_faults
+from jaxcomplex._runtime.plain import PLAIN_FORMS
+from jaxcomplex._upgrade.advice import special_function_notes, why_left
+from jaxcomplex._upgrade.choice import FUSE, Choice, judge
+from jaxcomplex._upgrade.graph import Graph
+from jaxcomplex._upgrade.report import Note, Report, note_of
 from jaxcomplex._upgrade.selections import narrowed
-from jaxcomplex._upgrade.special_functions import pointers
+from jaxcomplex._upgrade.swaps import FUSIBLE
 
 # These run their jaxprs and have no rule of their own that a swap could contradict.
 _TRANSPARENT = {"jit", "eval_jaxpr", "scan", "while", "cond", "remat2", "remat3", "shard_map"}
@@ -62,7 +61,7 @@ class _Plan:
 class _Mode(NamedTuple):
     """How a jaxpr is planned."""
 
-    # False for a call that its caller has opened and searched for regions already, in vain.
+    # False for a call that was already searched for regions as a part of its caller.
     seeks_regions: bool = True
     # Outside `jit` each region is compiled by itself, so a new float must not make a new region.
     is_eager: bool = False
@@ -100,15 +99,18 @@ class Rewriter:
             notes: Counter[Note] = Counter()
             jaxpr = opened(narrowed(program))
             steps = self._swapped(jaxpr)
-            for step in needed(steps, jaxpr.outvars) if any(x.swap for x in steps) else steps:
+            for step in (
+                needed(steps, jaxpr.outvars) if any(x.replacement for x in steps) else steps
+            ):
                 eqn, verdict = step.eqn, step.verdict
                 inside = sum(map(swaps, programs_in(eqn)), Counter[Note]())
                 if _is_transparent(eqn):
                     notes.update(inside)
                 elif inside and not eqn.primitive.name.startswith("jaxcomplex_"):
-                    verdict = _left_whole(eqn, inside)
-                if verdict:
-                    notes[verdict.note(source_of(eqn))] += 1
+                    notes[note_of(_left_whole(eqn), source_of(eqn), inside)] += 1
+                    continue
+                if verdict and verdict.reason:
+                    notes[note_of(verdict, source_of(eqn))] += 1
             return notes
 
         @functools.cache
@@ -116,7 +118,7 @@ class Rewriter:
             plan, jaxpr = self._plan(program, mode), opened(narrowed(program))
             notes: Counter[Any] = Counter(plan.regions)
             notes.update(
-                x.verdict.note(source_of(x.eqn)) for x in plan.summed_products if x.verdict
+                note_of(x.verdict, source_of(x.eqn)) for x in plan.summed_products if x.verdict
             )
             for step in filter(_is_entered, plan.steps or ()):
                 for inner in programs_in(step.eqn):
@@ -125,13 +127,13 @@ class Rewriter:
 
         fused = fusions(program, _Mode())
         regions = Counter({x: n for x, n in fused.items() if isinstance(x, RegionNote)})
-        return Report(swaps(program) - fused + pointers(opened(program)), regions)
+        return Report(swaps(program) - fused + special_function_notes(opened(program)), regions)
 
     def _swapped(self, jaxpr: Jaxpr) -> list[Step]:
         """A step for each equation."""
         if jaxpr not in self._swaps:
-            producers = {x: eqn for eqn in filter(is_modelled, jaxpr.eqns) for x in eqn.outvars}
-            steps = (step_of(eqn, self._judge(eqn, producers)) for eqn in jaxpr.eqns)
+            graph = Graph({x: eqn for eqn in filter(is_modelled, jaxpr.eqns) for x in eqn.outvars})
+            steps = (step_of(eqn, self._judge(eqn, graph)) for eqn in jaxpr.eqns)
             self._swaps[jaxpr] = list(map(_showing_faults, steps))
         return self._swaps[jaxpr]
 
@@ -146,7 +148,7 @@ class Rewriter:
             fusion := fused(self._inliner.flat(jaxpr, mode.is_eager), jaxpr.outvars)
         ):
             steps, plan = fusion.steps, _Plan(None, fusion.notes, fusion.products)
-        is_changed = bool(plan.regions) or any(step.swap for step in steps)
+        is_changed = bool(plan.regions) or any(step.replacement for step in steps)
         steps = needed(steps, jaxpr.outvars)
         for i, step in enumerate(steps):
             if not _is_entered(step):
@@ -169,20 +171,11 @@ class Rewriter:
         is_eager = mode.is_eager and name_and_params(step.eqn)[0].startswith("remat")
         return _Mode(not was_opened, is_eager)
 
-    def _judge(self, eqn: JaxprEqn, producers: dict[Any, JaxprEqn]) -> Verdict | None:
-        name = eqn.primitive.name
-        if name_of_call(eqn) == "sinc" and any(is_complex(x.aval) for x in eqn.invars):
-            return None if vmaps_round(jnp.sinc, eqn) is None else decomposed("sinc")
-        if part := unmodelled_part(eqn):
-            is_ours_to_judge = name in (*COUNTERPARTS, "dot_general", "reduce_sum")
-            if is_ours_to_judge and any(is_complex(x.aval) for x in eqn.invars):
-                return Verdict(name, f"jaxcomplex does not model {part}")
-            return judge_heavy(eqn)
-        if name == "dot_general":
-            with precision_of(eqn):
-                return judge_product(eqn, producers, self._choice)
-        composition = judge_composition(eqn, producers, self._choice)
-        return composition or judge_heavy(eqn) or judge_elementwise(eqn, self._choice)
+    def _judge(self, eqn: JaxprEqn, graph: Graph) -> Verdict | None:
+        if (name := name_of_call(eqn)) in FUSIBLE:
+            return Verdict(str(name), may_equal=FUSIBLE[name])
+        swap = judge(eqn, graph, self._choice) if is_modelled(eqn) else None
+        return swap or why_left(eqn, graph)
 
     def _enter(self, mode: _Mode, eqn: JaxprEqn, *operands: Any) -> Any:
         name, params = name_and_params(eqn)
@@ -213,8 +206,9 @@ class Rewriter:
 
 
 def _showing_faults(step: Step) -> Step:
-    """Lets `checkify` see what a kernel makes. The checks of those already there are not kept."""
-    if not step.swap and step.eqn.primitive not in PLAIN_FORMS:
+    """Shows `checkify` the NaNs that a kernel makes. That includes kernels already in the program,
+    since their checks have no used result and are dropped as it is run again."""
+    if not step.replacement and step.eqn.primitive not in PLAIN_FORMS:
         return step
 
     def run(*operands: Any) -> Sequence[Any]:
@@ -235,9 +229,9 @@ def _is_entered(step: Step) -> bool:
     return _is_transparent(step.eqn) and not step.is_copy and not step.is_region
 
 
-def _left_whole(eqn: JaxprEqn, inside: Counter[Note]) -> Verdict:
+def _left_whole(eqn: JaxprEqn) -> Verdict:
     name, params = name_and_params(eqn)
     if name in ("custom_jvp_call", "custom_vjp_call"):
         function = opened(params["call_jaxpr"]).debug_info.func_name
-        return Verdict(function, f"it has its own {name.removesuffix('_call')} rule", inside=inside)
-    return Verdict(name, "upgrade does not reach inside it", inside=inside)
+        return Verdict(function, f"it has its own {name.removesuffix('_call')} rule")
+    return Verdict(name, "upgrade does not reach inside it")

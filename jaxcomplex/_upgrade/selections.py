@@ -15,9 +15,11 @@ import jax.numpy as jnp
 from jax import lax
 from jax.extend.core import Jaxpr, Primitive
 
+from jaxcomplex._fusion.region import count
+from jaxcomplex._fusion.translation import is_known
 from jaxcomplex._inputs import is_complex
-from jaxcomplex._runtime import compat
-from jaxcomplex._upgrade.evaluate import (
+from jaxcomplex._programs.modelled import can_open, is_modelled, unmodelled_part_of
+from jaxcomplex._programs.steps import (
     Step,
     evaluate,
     holding,
@@ -26,9 +28,7 @@ from jaxcomplex._upgrade.evaluate import (
     step_of,
     variables,
 )
-from jaxcomplex._upgrade.modelled import can_open, is_modelled, unmodelled_part_of
-from jaxcomplex._upgrade.regions.region import count
-from jaxcomplex._upgrade.regions.translation import is_known
+from jaxcomplex._runtime import compat
 
 SELECTIONS = {"slice", "dynamic_slice", "gather"}
 # These only move the elements of their one operand.
@@ -90,7 +90,7 @@ class Narrowing(NamedTuple):
 
 
 class _Move:
-    """The way of one selection, back through the ops."""
+    """Moves one selection back through the ops that make its array."""
 
     def __init__(self, narrowing: Narrowing) -> None:
         self._narrowing = narrowing

@@ -32,7 +32,7 @@ _SIGNS: dict[Primitive, Callable[..., tuple[Any, Any]]] = {
 
 
 def _define(original: Primitive) -> Primitive:
-    """It keeps the original's name, so a region takes it to cost the same."""
+    """The new primitive has the original's name, so that the cost model gives it the same time."""
     signed = Primitive(original.name)
 
     def with_signs(z: Any, **params: Any) -> Any:

@@ -14,19 +14,19 @@ from jax.experimental.sparse import transform
 from jax.extend.core import Primitive
 
 from jaxcomplex._elementwise.op import OP_OF
+from jaxcomplex._fusion import in_xla
+from jaxcomplex._fusion.lowering import version
+from jaxcomplex._fusion.primitive import region_p
+from jaxcomplex._fusion.region import Region, spanned
+from jaxcomplex._fusion.sum_start import plus_zero_p
 from jaxcomplex._products.factor import Factor, Flags
 from jaxcomplex._products.in_xla import xla_product
 from jaxcomplex._products.primitives import gram_p, matmul_p
+from jaxcomplex._programs.steps import evaluate
+from jaxcomplex._programs.two_versions import two_versions_p
 from jaxcomplex._runtime.compat import promoting_freely
 from jaxcomplex._runtime.float_checks import probe_p
 from jaxcomplex._runtime.plain import PLAIN_FORMS
-from jaxcomplex._upgrade.cpu_only import cpu_only_p
-from jaxcomplex._upgrade.evaluate import evaluate
-from jaxcomplex._upgrade.regions import in_xla
-from jaxcomplex._upgrade.regions.lowering import version
-from jaxcomplex._upgrade.regions.primitive import region_p
-from jaxcomplex._upgrade.regions.region import Region, spanned
-from jaxcomplex._upgrade.regions.sum_start import plus_zero_p
 
 # The ops of one operand that give 0 at 0.
 _KEEPING_ZERO = "abs abs2 asin asinh atan atanh expm1 log1p sign sin sinh sqrt tan tanh"
@@ -63,11 +63,11 @@ def _gram(a: Any, *, a_flags: Flags, **_: Any) -> list[Any]:
     return _through(lambda a: xla_product(Factor(a, *a_flags).adjoint(), Factor(a, *a_flags)), a)
 
 
-def _cpu_only(*operands: Any, on_cpu: Any, elsewhere: Any) -> list[Any]:
+def _two_versions(*operands: Any, on_cpu: Any, elsewhere: Any) -> list[Any]:
     if len(on_cpu.in_avals) == len(on_cpu.out_avals) == 1:
         return _through(functools.partial(evaluate, on_cpu), *operands)
     # A derivative's two passes must take the same version, and the other pass may be dense.
-    return cpu_only_p.bind(*map(_dense, operands), on_cpu=on_cpu, elsewhere=elsewhere)
+    return two_versions_p.bind(*map(_dense, operands), on_cpu=on_cpu, elsewhere=elsewhere)
 
 
 def _region(*operands: Any, region: Region) -> list[Any]:
@@ -101,6 +101,6 @@ for _primitive in OP_OF:
 _register(matmul_p, functools.partial(_through, PLAIN_FORMS[matmul_p]))
 _register(gram_p, _gram)
 _register(plus_zero_p, functools.partial(_on_stored_entries, plus_zero_p))
-_register(cpu_only_p, _cpu_only)
+_register(two_versions_p, _two_versions)
 _register(region_p, _region)
 _register(probe_p, lambda *_, **__: [jax.numpy.float32(1)])

@@ -10,8 +10,8 @@ import jax.numpy as jnp
 import numpy as np
 
 import jaxcomplex as jc
+from jaxcomplex._fusion import costs
 from jaxcomplex._runtime.compat import enable_x64
-from jaxcomplex._upgrade.regions import costs
 
 from . import generator, inputs, oracle
 

@@ -14,8 +14,8 @@ import numpy as np
 from jax import lax
 
 import jaxcomplex as jc
+from jaxcomplex._programs.steps import programs_in
 from jaxcomplex._runtime.compat import enable_x64, opened
-from jaxcomplex._upgrade.evaluate import programs_in
 
 from . import expressions
 

@@ -48,7 +48,7 @@ def read_handlers(source: ctypes.CDLL, entry_point: str, *arguments: Any) -> Han
 
 
 def _handlers_of(source: ctypes.CDLL) -> Handlers:
-    kinds = ("elementwise", "product", "riccati")
+    kinds = ("elementwise", "product", "batched")
     tables = (read_handlers(source, f"jaxcomplex_{kind}_targets") for kind in kinds)
     return functools.reduce(dict.__or__, tables)
 

@@ -30,7 +30,7 @@ class Bessel(Op):
     """
 
     def __init__(self, name: str, kind: int) -> None:
-        super().__init__(name, None, self, kernel=kernel_named("bessel"))
+        super().__init__(name, None, self, cost=58, kernel=kernel_named("bessel"))
         self.kind, self._function = kind, abs(kind) % SCALED
         self._scaled, self._spherical = bool(abs(kind) & SCALED), bool(abs(kind) & SPHERICAL)
 

@@ -5,6 +5,25 @@ from jax import Array
 from jaxcomplex._inputs import OperandLike
 from jaxcomplex._ops.special._bessel_op import HANKEL, SCALED, SPHERICAL, Bessel, I, J, K, Y
 
+__all__ = [
+    "hankel1",
+    "hankel1e",
+    "hankel2",
+    "hankel2e",
+    "iv",
+    "ive",
+    "jv",
+    "jve",
+    "kv",
+    "kve",
+    "spherical_in",
+    "spherical_jn",
+    "spherical_kn",
+    "spherical_yn",
+    "yv",
+    "yve",
+]
+
 _JV = Bessel("jv", J)
 _YV = Bessel("yv", Y)
 _IV = Bessel("iv", I)

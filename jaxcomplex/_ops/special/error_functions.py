@@ -22,6 +22,8 @@ from jaxcomplex._elementwise.rules import (
 )
 from jaxcomplex._inputs import OperandLike, checked
 
+__all__ = ["dawsn", "erf", "erfc", "erfcx", "erfi", "voigt_profile", "wofz"]
+
 
 def _times_i(z: Array, turns: int = 1) -> Array:
     for _ in range(turns % 4):
@@ -87,15 +89,15 @@ def _voigt_slope_tangents(at: Evaluation, *tangents: Tangent) -> list[Tangent]:
 
 
 ERFCX_DERIVATIVE: Op = Op(
-    "erfcx_derivative", None, derivative_is(lambda z, n, f: ERFCX_DERIVATIVE(z, n + 1))
+    "erfcx_derivative", None, derivative_is(lambda z, n, f: ERFCX_DERIVATIVE(z, n + 1)), cost=32
 )
-WOFZ = Op("wofz", None, second_derivative_is(lambda z, f, d: _wofz_derivative(z, 2)))
-ERFCX = Op("erfcx", None, second_derivative_is(lambda z, f, d: _erfcx_derivative(z, 2)))
-ERF = Op("erf", None, second_derivative_is(lambda z, f, d: z * d * -2))
-ERFC = Op("erfc", None, second_derivative_is(lambda z, f, d: z * d * -2))
-ERFI = Op("erfi", None, second_derivative_is(lambda z, f, d: z * d * 2))
-DAWSN = Op("dawsn", None, second_derivative_is(_dawsn_second))
-VOIGT_PROFILE = Op("voigt_profile", None, Tangents(_voigt_tangent, _voigt_slope_tangents))
+WOFZ = Op("wofz", None, second_derivative_is(lambda z, f, d: _wofz_derivative(z, 2)), cost=5.5)
+ERFCX = Op("erfcx", None, second_derivative_is(lambda z, f, d: _erfcx_derivative(z, 2)), cost=5.5)
+ERF = Op("erf", None, second_derivative_is(lambda z, f, d: z * d * -2), cost=7)
+ERFC = Op("erfc", None, second_derivative_is(lambda z, f, d: z * d * -2), cost=7)
+ERFI = Op("erfi", None, second_derivative_is(lambda z, f, d: z * d * 2), cost=10)
+DAWSN = Op("dawsn", None, second_derivative_is(_dawsn_second), cost=10)
+VOIGT_PROFILE = Op("voigt_profile", None, Tangents(_voigt_tangent, _voigt_slope_tangents), cost=10)
 
 
 @jitted

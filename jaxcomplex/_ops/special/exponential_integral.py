@@ -9,7 +9,9 @@ from jaxcomplex._inputs import OperandLike
 from jaxcomplex._ops.division import DIVIDE
 from jaxcomplex._ops.special._real_input import undefined_on_the_cut
 
-EXP1 = Op("exp1", None, second_derivative_is(lambda z, f, d: -d * DIVIDE(z + 1, z)))
+__all__ = ["exp1"]
+
+EXP1 = Op("exp1", None, second_derivative_is(lambda z, f, d: -d * DIVIDE(z + 1, z)), cost=16)
 
 
 @jitted

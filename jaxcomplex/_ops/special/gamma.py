@@ -12,6 +12,8 @@ from jaxcomplex._elementwise.rules import derivative_is, second_derivative_is
 from jaxcomplex._inputs import OperandLike, checked, static_order
 from jaxcomplex._ops.special._real_input import undefined_on_the_cut
 
+__all__ = ["digamma", "gamma", "loggamma", "polygamma", "psi", "rgamma"]
+
 # The kernel goes on to 16, which leaves room for derivatives.
 _HIGHEST_ORDER = 8
 
@@ -30,11 +32,13 @@ def _rgamma_second(z: Array, f: Array, d: Array) -> Array:
     )
 
 
-POLYGAMMA: Op = Op("polygamma", None, derivative_is(lambda z, n, f: POLYGAMMA(z, n + 1)))
-DIGAMMA = Op("digamma", None, derivative_is(lambda z, f: _trigamma(z)))
-LOGGAMMA = Op("loggamma", None, second_derivative_is(lambda z, f, d: _trigamma(z)))
-GAMMA = Op("gamma", None, second_derivative_is(lambda z, f, d: d * DIGAMMA(z) + f * _trigamma(z)))
-RGAMMA = Op("rgamma", None, second_derivative_is(_rgamma_second))
+POLYGAMMA: Op = Op("polygamma", None, derivative_is(lambda z, n, f: POLYGAMMA(z, n + 1)), cost=20)
+DIGAMMA = Op("digamma", None, derivative_is(lambda z, f: _trigamma(z)), cost=13)
+LOGGAMMA = Op("loggamma", None, second_derivative_is(lambda z, f, d: _trigamma(z)), cost=15)
+GAMMA = Op(
+    "gamma", None, second_derivative_is(lambda z, f, d: d * DIGAMMA(z) + f * _trigamma(z)), cost=15
+)
+RGAMMA = Op("rgamma", None, second_derivative_is(_rgamma_second), cost=15)
 
 
 @jitted

@@ -11,6 +11,8 @@ from jaxcomplex._elementwise.rules import second_derivative_is
 from jaxcomplex._inputs import OperandLike, checked
 from jaxcomplex._ops.division import RECIPROCAL
 
+__all__ = ["lambertw"]
+
 _INT32 = np.iinfo(np.int32)
 
 
@@ -21,7 +23,7 @@ def _second(z: Array, k: Array, f: Array, d: Array) -> Array:
     return -d * (d * (1 + over * jnp.where(near, z * d, 1)))
 
 
-LAMBERTW = Op("lambertw", None, second_derivative_is(_second))
+LAMBERTW = Op("lambertw", None, second_derivative_is(_second), cost=17)
 
 
 @jitted

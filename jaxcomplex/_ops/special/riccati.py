@@ -4,56 +4,32 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import jax
 import jax.numpy as jnp
 from jax import Array
-from jax.extend.core import Primitive
-from jax.interpreters import ad, mlir, xla
 
-from jaxcomplex._elementwise.custom_call import partitionable
-from jaxcomplex._elementwise.lowering import no_kernel
+from jaxcomplex._batched.job import Job
 from jaxcomplex._elementwise.operands import any_complex, as_complex, jitted
 from jaxcomplex._elementwise.rules import complex_tangent
 from jaxcomplex._elementwise.zero_product import zero_product
 from jaxcomplex._inputs import OperandLike, checked, static_order
 from jaxcomplex._ops.division import RECIPROCAL
 from jaxcomplex._ops.exponentials import COS
-from jaxcomplex._runtime.compat import in_own_settings, partition_count, register_batching
-from jaxcomplex._runtime.plain import PLAIN_FORMS, without_plain_form
-from jaxcomplex._runtime.targets import PLATFORMS
+
+__all__ = ["riccati_log_derivative", "riccati_psi", "riccati_xi"]
 
 HIGHEST_ORDER = 20_000
 
 
-def _primitive(name: str, slope: Callable[[Array, Array], Array]) -> Primitive:
+def _job(name: str, slope: Callable[[Array, Array], Array]) -> Job:
     """Its operand has a last axis of length 1. `slope` gets that and the result."""
-    primitive = Primitive(f"jaxcomplex_{name}")
 
-    def batched(operands: Sequence[Array], axes: Sequence[int], n: int) -> tuple[Array, int]:
-        return primitive.bind(jnp.moveaxis(operands[0], axes[0], 0), n=n), 0
-
-    def jvp(operands: Sequence[Array], tangents: Sequence[Array], n: int) -> tuple[Array, Array]:
-        rows = primitive.bind(*operands, n=n)
+    def jvp(operands: Sequence[Array], tangents: Sequence[Array], **params: Any) -> Any:
+        [rows] = job(*operands, **params)
         # High orders overflow as a matter of course, and are then masked out.
-        return rows, zero_product(slope(operands[0], rows), complex_tangent(tangents[0]))
+        return [rows], [zero_product(slope(operands[0], rows), complex_tangent(tangents[0]))]
 
-    def custom_call(ctx: Any, z: Any, n: int) -> Any:
-        shape = ctx.avals_out[0].shape
-        options: dict[str, Any] = {}
-        if partition_count(ctx) > 1 and shape[:-1] and all(isinstance(x, int) for x in shape):
-            rule = partitionable(len(shape) - 1, [ctx.avals_in[0].shape], [shape])
-            options = {"extra_attributes": rule}
-        return jax.ffi.ffi_lowering(primitive.name, **options)(ctx, z)
-
-    primitive.def_impl(in_own_settings(functools.partial(xla.apply_primitive, primitive)))
-    primitive.def_abstract_eval(lambda z, n: z.update(shape=(*z.shape[:-1], n + 1)))
-    register_batching(primitive, batched)
-    ad.primitive_jvps[primitive] = in_own_settings(jvp)
-    PLAIN_FORMS[primitive] = without_plain_form(name)
-    mlir.register_lowering(primitive, lambda ctx, *_, **__: no_kernel(name, ctx))
-    for platform in PLATFORMS:
-        mlir.register_lowering(primitive, custom_call, platform=platform)
-    return primitive
+    job = Job(name, jvp)
+    return job
 
 
 def _orders(rows: Array) -> Array:
@@ -62,7 +38,7 @@ def _orders(rows: Array) -> Array:
 
 def _psi_slope(z: Array, psi: Array) -> Array:
     # From both neighbours, with no division by z.
-    k, more = _orders(psi), _PSI.bind(z, n=psi.shape[-1])
+    k, more = _orders(psi), _PSI(z, n=psi.shape[-1] + 1)[0]
     below = jnp.concatenate([COS(z), psi[..., :-1]], -1)
     return (k + 1) / (2 * k + 1) * below - k / (2 * k + 1) * more[..., 1:]
 
@@ -78,25 +54,24 @@ def _log_derivative_slope(z: Array, d: Array) -> Array:
     # Below the order, k(k + 1)/z² - 1 - D² loses a factor of k. The next order gives the ratio of
     # neighbouring psi's, with which it does not.
     small = jnp.abs(z) < k
-    above = _LOG_DERIVATIVE.bind(z, n=d.shape[-1])[..., 1:]
+    above = _LOG_DERIVATIVE(z, n=d.shape[-1] + 1)[0][..., 1:]
     ratio = RECIPROCAL(jnp.where(small, above + pole, 1))
     return jnp.where(small, ratio * (pole + d) - pole * over, k * over * pole - d * d) - 1
 
 
-_PSI = _primitive("riccati_psi", _psi_slope)
-_XI = _primitive("riccati_xi", _xi_slope)
-_LOG_DERIVATIVE = _primitive("riccati_log_derivative", _log_derivative_slope)
+_PSI = _job("riccati_psi", _psi_slope)
+_XI = _job("riccati_xi", _xi_slope)
+_LOG_DERIVATIVE = _job("riccati_log_derivative", _log_derivative_slope)
 
 
 @functools.partial(jitted, static_argnums=(0, 1))
-def _riccati(primitive: Primitive, n: int, z: Any) -> Array:
-    rows = primitive.bind(as_complex(z)[0][..., None], n=n)
-    return rows if any_complex(z) or primitive is _XI else rows.real
+def _riccati(job: Job, n: int, z: Any) -> Array:
+    [rows] = job(as_complex(z)[0][..., None], n=n + 1)
+    return rows if any_complex(z) or job is _XI else rows.real
 
 
-def _all_orders(primitive: Primitive, n: int, z: OperandLike) -> Array:
-    name = primitive.name.removeprefix("jaxcomplex_")
-    return _riccati(primitive, static_order(name, n, HIGHEST_ORDER), checked(name, z))
+def _all_orders(job: Job, n: int, z: OperandLike) -> Array:
+    return _riccati(job, static_order(job.name, n, HIGHEST_ORDER), checked(job.name, z))
 
 
 def riccati_psi(n: int, z: OperandLike) -> Array:

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -30,6 +31,12 @@ std::atomic<const BlasLibrary*> library{nullptr};
 using Loader = void(char* reason, size_t capacity);
 std::atomic<Loader*> load_library{nullptr};
 
+// Why there is no BLAS, for the products that need it. Most do not, and run all the same.
+std::mutex absence_lock;
+std::string absence =
+    "jaxcomplex: BLAS is not loaded. Call jaxcomplex.export_checks() before running a "
+    "deserialised program.";
+
 constexpr products::Limits kLimits{1 << 17, products::kLargestInteger, 0};
 
 // BLAS's threads spin while they wait for each other, which is ruinous when other processes hold
@@ -44,7 +51,7 @@ bool needs_blas(const Run<T>& run) {
 
 template <class T>
 ffi::Future compute_as(const products::Request& request, ffi::ThreadPool& pool,
-                       const BlasRoutines<T>& routines) {
+                       BlasRoutines<T> BlasLibrary::*routines) {
   HostMemory memory;
   const auto product = products::prepare<T>(request, memory);
   if (product.has_error()) return finished(product.error());
@@ -56,33 +63,33 @@ ffi::Future compute_as(const products::Request& request, ffi::ThreadPool& pool,
     return parallel_for(pool, tasks->count(), 1, [=](int64_t, int64_t) { tasks->compute_one(); });
   }
 
+  const BlasLibrary* const loaded = library.load();
+  if (!loaded) {
+    const std::lock_guard lock(absence_lock);
+    return finished({ffi::ErrorCode::kFailedPrecondition, absence});
+  }
   GradualUnderflow guard;
-  CpuBlas<T> blas(routines, kLimits);
+  CpuBlas<T> blas(loaded->*routines, kLimits);
   return finished(products::run_on_blas(blas, *product, request.hermitian));
 }
 
-ffi::Error load_blas() {
+void load_blas() {
   Loader* const load = load_library.load();
-  if (!load || library.load()) return ffi::Error::Success();
+  if (!load || library.load()) return;
   char reason[1024] = "";
   load(reason, sizeof reason);
-  if (library.load()) return ffi::Error::Success();
-  return {ffi::ErrorCode::kFailedPrecondition,
-          std::string("jaxcomplex: matrix products need SciPy's BLAS, which failed to load: ") +
-              reason};
+  const std::lock_guard lock(absence_lock);
+  absence =
+      "jaxcomplex: on this processor a product of this size needs SciPy's BLAS, which failed "
+      "to load: " +
+      std::string(reason);
 }
 
 auto bind() { return ffi::Ffi::Bind().Ctx<ffi::ThreadPool>(); }
 
 ffi::Future compute(const products::Request& request, ffi::ThreadPool& pool) {
-  const BlasLibrary* blas = library.load();
-  if (!blas) {
-    return finished({ffi::ErrorCode::kFailedPrecondition,
-                     "jaxcomplex: BLAS is not loaded. Call jaxcomplex.export_checks() before "
-                     "running a deserialised program."});
-  }
-  return request.is_single() ? compute_as(request, pool, blas->single)
-                             : compute_as(request, pool, blas->double_);
+  return request.is_single() ? compute_as(request, pool, &BlasLibrary::single)
+                             : compute_as(request, pool, &BlasLibrary::double_);
 }
 
 }  // namespace
@@ -103,7 +110,8 @@ JAXCOMPLEX_EXPORT XLA_FFI_Error* jaxcomplex_instantiate_product(XLA_FFI_CallFram
                              .RemainingRets()
                              .Attrs()
                              .To([](ffi::RemainingArgs, ffi::RemainingRets, ffi::Dictionary) {
-                               return jaxcomplex::load_blas();
+                               jaxcomplex::load_blas();
+                               return ffi::Error::Success();
                              })
                              .release();
   return handler->Call(frame);

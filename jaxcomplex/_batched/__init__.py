@@ -1,0 +1,1 @@
+"""The same small job on each item of a batch, as a primitive."""

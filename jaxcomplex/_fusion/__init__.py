@@ -1,0 +1,13 @@
+"""Fusion: each connected piece of elementwise ops, broadcasts and sums becomes one primitive.
+
+That primitive is a *region*: an expression on scalars, evaluated at every point of a *box*, which
+is the shape that its operands broadcast to. Imports run down this list:
+
+    fuse, inlining, grouping, nodes           from a program's steps to regions
+    primitive, derivatives, faults            a region as a primitive, and its rules
+    lowering, costs, versions                 the choice between the next three
+    in_xla                                    as ops on arrays
+    partitioned                               as a custom call on each device
+    native, translation, encoding, assembler  as one custom call
+    region, expression, sum_start             what a region is
+"""

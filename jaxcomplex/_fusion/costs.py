@@ -1,0 +1,186 @@
+"""Rough times, from which it follows how a region runs and what it saves for its derivative.
+
+They are nanoseconds on one recent core, in single precision, with the fastest XLA measured.
+"""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from jaxcomplex._fusion.assembler import is_wide
+from jaxcomplex._fusion.expression import Expression, Operation, apart
+from jaxcomplex._fusion.region import Axes, Region, count, shape_of, spanned
+from jaxcomplex._fusion.translation import is_arithmetic
+from jaxcomplex._fusion.versions import resolved
+from jaxcomplex._programs.two_versions import two_versions_p
+from jaxcomplex._runtime.kernels import kernel_of
+
+# For each call.
+_REGION_CALL, _KERNEL_CALL = 1500, 400
+# For each element: of a real function in a region, of arithmetic, and of a complex array that is
+# read or written. A kernel's time is in its op's definition.
+_FUNCTION, _ARITHMETIC, _TRANSFER, _GATHER = 1.3, 0.04, 0.35, 2
+# What our matrix product saves over XLA's: for each term, and for each matrix of a batch.
+_SAVED_ON_A_TERM, _SAVED_ON_A_MATRIX = 0.16, 80
+# XLA's functions, in single and double precision. It has vector code for a few.
+_IN_XLA = {
+    **dict.fromkeys([("c", "exp"), ("c", "sin"), ("c", "cos")], (2.7, 12)),
+    **dict.fromkeys([("f", "sin"), ("f", "cos")], (0.8, 8)),
+    **dict.fromkeys([("f", "exp"), ("f", "log"), ("f", "tanh"), ("f", "logistic")], (0.4, 2)),
+    **dict.fromkeys([("c", "abs"), ("c", "sign")], (0.5, 1.5)),
+    ("c", "div"): (1.2, 3.5),
+}
+_OTHER_FUNCTION, _LONG_SUM_IN_XLA = 15, 1
+_CACHED_POINTS, _SHORT_ROW = 2**16, 16
+
+# A region is *over pairs* if its box has at least so many points, and so many times as many as its
+# largest operand or result. Then no array of the box's size may be stored.
+_MANY_POINTS, _EXPANSION = 2**14, 8
+
+
+def is_over_pairs(region: Region, sizes: Sequence[Any]) -> bool:
+    arrays = (*region.operands, *region.results)
+    largest = max(count(shape_of(axes, sizes)) for axes in arrays)
+    return count(sizes) >= max(_MANY_POINTS, _EXPANSION * largest)
+
+
+def pays(saved: float, calls: int = 1) -> bool:
+    """Whether the CPU should run kernels that are there only for speed, and save so much time.
+
+    On few elements XLA is done before a custom call has begun, and can compile a loop around its
+    own ops as a whole.
+    """
+    return saved > calls * _KERNEL_CALL
+
+
+def kernels_pay(expression: Expression, shape: Sequence[Any], is_alone: bool = False) -> bool:
+    """Whether to take the CPU's version of each op that has two, outside a region's call.
+
+    An op that `is_alone` has no known neighbours, whose fusion by XLA a kernel would end.
+    """
+    with apart(expression.dtypes):
+        fast, plain = (resolved(expression, for_speed) for for_speed in (True, False))
+    saved = _times(plain)[0] - _times(fast)[1 if is_alone else 0]
+    return pays(count(shape) * saved, _calls_in(fast) - _calls_in(plain))
+
+
+def product_pays(terms: Sequence[Any], batch: Sequence[Any]) -> bool:
+    """Whether to call our matrix product, given the shapes of all its terms and of its batch."""
+    return pays(count(terms) * _SAVED_ON_A_TERM + count(batch) * _SAVED_ON_A_MATRIX)
+
+
+def is_better_fused(fast: Region, plain: Region, sizes: Sequence[Any]) -> bool:
+    """`fast` has the CPU's version of each op that has two, and `plain` has the other."""
+    if is_over_pairs(fast, sizes):
+        return True
+    is_one_op = len(fast.expression.operations) == 1 and not fast.has_sums
+    return not is_one_op and _time_fused(fast, sizes) < 1.1 * _time_in_xla(plain, sizes)
+
+
+def is_matrix_product(factors: Sequence[Sequence[int]], result: Axes, sizes: Sequence[Any]) -> bool:
+    """Whether each of two factors, over these axes, is used often enough to be worth storing."""
+    largest = max(count(sizes[axis] for axis in axes) for axes in factors)
+    uses = _SHORT_ROW // 2 if largest <= 2**20 else 2 * _SHORT_ROW
+    return len(spanned(result)) < len(sizes) and count(sizes) > uses * max(largest, 1)
+
+
+def _calls_in(expression: Expression) -> int:
+    return sum(map(is_call, expression.operations))
+
+
+def _time_in_xla(region: Region, sizes: Sequence[Any]) -> float:
+    each = _times(region.expression)[0] + _ARITHMETIC * len(region.results)
+    if count(sizes) >= _CACHED_POINTS:
+        each += _LONG_SUM_IN_XLA * _scale(region.expression) * region.has_sums
+    return _calls_in(region.expression) * _KERNEL_CALL + count(sizes) * each
+
+
+def _time_fused(region: Region, sizes: Sequence[Any]) -> float:
+    arrays = (*region.operands, *region.results)
+    widest = spanned(max(arrays, key=lambda axes: count(shape_of(axes, sizes))))
+
+    def transfer(axes: Axes, dtype: np.dtype) -> float:
+        share = count(shape_of(axes, sizes)) / max(count(sizes), 1)
+        if share * _SHORT_ROW < 1:
+            return 0
+        own = spanned(axes)
+        is_packed = len(own) == region.rank and own == widest
+        is_packed |= bool(own) and own[-1:] == widest[-1:] and count([sizes[own[-1]]]) >= _SHORT_ROW
+        return share * _TRANSFER * dtype.itemsize / 8 if is_packed else _GATHER / 2
+
+    expression = region.expression
+    dtypes = (*expression.dtypes[: expression.arity], *expression.dtypes_of(expression.outputs))
+    each = _times(expression)[1] + sum(map(transfer, arrays, dtypes))
+    return _REGION_CALL + count(sizes) * (each + region.copies * 2 * _TRANSFER * _scale(expression))
+
+
+def _scale(expression: Expression) -> int:
+    return 1 + any(map(is_wide, expression.dtypes))
+
+
+@functools.lru_cache(maxsize=1024)
+def _times(expression: Expression) -> tuple[float, float]:
+    """For each element, in XLA and in a region's call."""
+    in_xla = fused = 0.0
+    for operation in (x for x in expression.operations if x.inputs):
+        dtype, name = expression.dtypes[operation.inputs[-1]], _name_of(operation)
+        scale = 1 + is_wide(dtype)
+        if is_call(operation):  # XLA's fusion ends on either side of it
+            kernel = kernel_of(operation.primitive.name)
+            own = (kernel.cost if kernel else _FUNCTION) * scale
+            theirs = own + 4 * _TRANSFER * scale
+        elif (dtype.kind, name) in _IN_XLA:
+            theirs = _IN_XLA[dtype.kind, name][is_wide(dtype)]
+            own = min(theirs, (0.3 if name == "div" else _FUNCTION / 2) * scale)
+        elif is_arithmetic(name):
+            is_free = name in ("real", "imag", "complex", "stop_gradient")
+            own = 0 if is_free else _ARITHMETIC * scale * (1 + (dtype.kind == "c"))
+            theirs = own / 2
+        else:
+            own, theirs = _FUNCTION * scale, _OTHER_FUNCTION
+        in_xla, fused = in_xla + theirs, fused + own
+    return in_xla, fused
+
+
+def _name_of(operation: Operation) -> str:
+    name = operation.primitive.name
+    return "div" if name == "integer_pow" and dict(operation.params)["y"] < 0 else name
+
+
+def is_call(operation: Operation) -> bool:
+    return operation.primitive is two_versions_p or bool(kernel_of(operation.primitive.name))
+
+
+# A small region saves every slow op's results, as JAX would. These are the most points that count
+# as small: over pairs, with other sums, and without sums.
+_FEW_PAIRS, _FEW_TERMS, _FEW_POINTS = 16, 256, 2048
+
+
+def worth_saving(
+    region: Region, sizes: Sequence[Any], moving: Sequence[int]
+) -> Callable[[Operation], bool]:
+    """The test of whether the forward pass saves an operation's results for the backward one."""
+    if not region.has_sums:
+        return _is_slow if count(sizes) <= _FEW_POINTS else is_call
+    expands = all(map(region.is_summed, region.operands))
+    if count(sizes) <= (_FEW_PAIRS if expands else _FEW_TERMS):
+        return _is_slow
+    # A later vmap could turn this box into pairs, which must not be stored. So an array of the
+    # box's size is saved only if one of the tangents has that size anyway.
+    return _never if all(region.is_summed(region.operands[i]) for i in moving) else _is_special
+
+
+def _is_special(operation: Operation) -> bool:
+    kernel = kernel_of(operation.primitive.name)
+    return kernel is not None and kernel.is_special
+
+
+def _is_slow(operation: Operation) -> bool:
+    name = _name_of(operation)
+    return bool(operation.inputs) and (name in ("div", "sqrt", "abs") or not is_arithmetic(name))
+
+
+def _never(_: Operation) -> bool:
+    return False

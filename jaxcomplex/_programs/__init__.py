@@ -1,0 +1,1 @@
+"""Reading and running jaxprs, for the layers that rewrite them."""
