@@ -1,11 +1,11 @@
 workspace(name = "jaxcomplex")
 
-load("//tools/bazel:repositories.bzl", "stand_in", "xla_ffi")
+load("//tools/bazel:repositories.bzl", "placeholder", "xla_ffi")
 
 xla_ffi(name = "xla_ffi")
 
 # Bazel would download these three, though only its built-in C++ rules are used here.
-stand_in(
+placeholder(
     name = "rules_cc",
     files = {
         "cc/defs.bzl": "\n".join(["%s = native.%s" % (rule, rule) for rule in [
@@ -17,12 +17,12 @@ stand_in(
     },
 )
 
-stand_in(
+placeholder(
     name = "bazel_skylib",
     files = {"bzl_library.bzl": "def bzl_library(**kwargs): pass"},
 )
 
-stand_in(
+placeholder(
     name = "rules_python",
     files = {"python/defs.bzl": "\n".join([
         "py_%s = native.py_%s" % (kind, kind)

@@ -3,9 +3,9 @@
 import contextlib
 import itertools
 
+import fake_cuda
 import jax
 import numpy as np
-import stand_in
 
 import jaxcomplex as jc
 from jaxcomplex._runtime import blas, library
@@ -82,7 +82,7 @@ def on_every_route(function, *arguments):
         with instruction_set(name):
             results = jax.device_get(jitted(*arguments))
         yield results
-    program = stand_in.Program(jitted, *arguments)
-    yield program.run(stand_in.cuda)
+    program = fake_cuda.Program(jitted, *arguments)
+    yield program.run(fake_cuda.cuda)
     for routines, limits in itertools.product([None, blas.addresses], LIMITS):
-        yield program.run(stand_in.limited_products(routines, **limits))
+        yield program.run(fake_cuda.limited_products(routines, **limits))

@@ -5,10 +5,10 @@ import ctypes.util
 import re
 import shutil
 
+import fake_cuda
 import jax
 import numpy as np
 import pytest
-import stand_in
 from bessel_table import BESSEL, RICCATI, operands
 from op_table import BY_NAME
 from product_cases import DTYPES, FLAG_PAIRS, assert_close, assert_product, lazy, random
@@ -19,7 +19,7 @@ from subprocesses import run_python
 
 import jaxcomplex as jc
 from jaxcomplex._runtime import library
-from jaxcomplex._runtime.targets import ELEMENTWISE_TARGETS, BATCHED_TARGETS, read_targets
+from jaxcomplex._runtime.targets import BATCHED_TARGETS, ELEMENTWISE_TARGETS, read_targets
 
 pytestmark = pytest.mark.skipif(
     library.cuda_library is None, reason="the CUDA library is not built"
@@ -44,13 +44,13 @@ def test_lowers_to_its_custom_call(op):
 @pytest.mark.skipif(bool(ctypes.util.find_library("cuda")), reason="needs a machine with no driver")
 def test_the_real_runtimes_failure_is_explained():
     def handlers():
-        return stand_in.cuda() | stand_in.read_handlers(
+        return fake_cuda.cuda() | fake_cuda.read_handlers(
             library.cuda_library, "jaxcomplex_elementwise_targets"
         )
 
     message = r"built with CUDA 1\d\.\d+, but no NVIDIA driver"
     with pytest.raises((jax.errors.JaxRuntimeError, ValueError), match=message):
-        stand_in.Program(jc.sqrt, 1j).run(handlers)
+        fake_cuda.Program(jc.sqrt, 1j).run(handlers)
 
 
 @pytest.mark.skipif(
@@ -59,7 +59,7 @@ def test_the_real_runtimes_failure_is_explained():
 @pytest.mark.parametrize(("own", "other"), [(12, 13), (13, 12)])
 def test_the_plugins_cublas_is_used_though_another_is_loaded(own, other, tmp_path):
     (tmp_path / f"jax_cuda{own}_plugin").mkdir()
-    any_cublas = stand_in.build_library()
+    any_cublas = fake_cuda.build_library()
     for major in (own, other):
         shutil.copy(any_cublas, tmp_path / f"libcublas.so.{major}")
     code = f"""

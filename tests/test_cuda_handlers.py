@@ -1,12 +1,12 @@
-"""The CUDA handlers, run on the host against tests/stand_in. The products' own tests do so too."""
+"""The CUDA handlers, run on the host against tests/fake_cuda. The products' own tests do so too."""
 
 import functools
 import runpy
 
+import fake_cuda
 import jax
 import numpy as np
 import pytest
-import stand_in
 from bessel_table import RICCATI
 from op_table import BY_NAME
 from product_cases import DTYPES, assert_product, random, stored, viewed
@@ -24,7 +24,7 @@ INSUFFICIENT_DRIVER, NO_KERNEL_IMAGE, UNSUPPORTED_PTX, ILLEGAL_ADDRESS = 35, 209
 
 def custom_call(op, columns, results):
     call = jax.ffi.ffi_call(op.definition.kernel.target, results)
-    return stand_in.Program(call, *op.kernel_operands(*columns))
+    return fake_cuda.Program(call, *op.kernel_operands(*columns))
 
 
 def assert_results(actual, expected):
@@ -38,14 +38,14 @@ def assert_results(actual, expected):
 def test_same_bits_as_the_cpu_apart_and_in_place(op, dtype):
     columns = hostile_operands(op, dtype, 30)
     expected = kernel_results(op, *columns)
-    assert_same_bits(stand_in.Program(op.function, *columns).run(), expected[0])
+    assert_same_bits(fake_cuda.Program(op.function, *columns).run(), expected[0])
     program = custom_call(op, columns, expected)
     assert_results(program.run(), expected)
     for operand in range(len(op.definition.kernel.operands)):
         assert_results(program.run(overlapping_operand=operand), expected)
 
 
-@pytest.mark.parametrize("handlers", [stand_in.cpu, stand_in.cuda], ids=["cpu", "cuda"])
+@pytest.mark.parametrize("handlers", [fake_cuda.cpu, fake_cuda.cuda], ids=["cpu", "cuda"])
 @pytest.mark.parametrize("scalar", [False, True])
 @pytest.mark.parametrize("name", ["sqrt", "abs", "polar", "divide"])
 def test_any_operand_anywhere_in_any_result(name, scalar, handlers):
@@ -61,7 +61,7 @@ def test_any_operand_anywhere_in_any_result(name, scalar, handlers):
             assert_results(program.run(handlers, **placing), expected)
 
 
-@pytest.mark.parametrize("handlers", [stand_in.cpu, stand_in.cuda], ids=["cpu", "cuda"])
+@pytest.mark.parametrize("handlers", [fake_cuda.cpu, fake_cuda.cuda], ids=["cpu", "cuda"])
 @pytest.mark.parametrize("shapes", [((9, 5, 31), (9, 1, 31)), ((70, 1), (1, 20))], ids=str)
 def test_operands_that_broadcast_anywhere_in_a_value_or_one_slope(shapes, handlers):
     op = BY_NAME["power"]
@@ -72,7 +72,7 @@ def test_operands_that_broadcast_anywhere_in_a_value_or_one_slope(shapes, handle
         at = op.definition.at(z, w, slopes=[1])
         return at.values[0], at.slopes[1]
 
-    program = stand_in.Program(value_and_slope, *args)
+    program = fake_cuda.Program(value_and_slope, *args)
     assert_results(program.run(handlers), [value, by_w])
     for operand, result in np.ndindex(2, 2):
         for shift in (0, 8):
@@ -86,7 +86,7 @@ def test_operands_that_broadcast_anywhere_in_a_value_or_one_slope(shapes, handle
 def test_all_orders_have_the_cpu_s_bits_apart_and_in_place(name, dtype):
     function = functools.partial(getattr(jc.special, name), 20)
     [z] = hostile_operands(BY_NAME["exp"], dtype, 5)
-    program = stand_in.Program(function, z)
+    program = fake_cuda.Program(function, z)
     expected = function(z)
     assert_same_bits(program.run(), expected)
     assert_same_bits(program.run(overlapping_operand=0), expected)
@@ -110,7 +110,7 @@ def test_every_element_of_a_grid_is_computed(size):
 )
 def test_products_past_cudas_own_limits(pair, shapes):
     a, b = random(0, shapes[0]), random(1, shapes[1])
-    program = stand_in.Program(
+    program = fake_cuda.Program(
         lambda x, y: jc.matmul(viewed(x, pair[0]), viewed(y, pair[1])),
         stored(a, pair[0]),
         stored(b, pair[1]),
@@ -150,12 +150,12 @@ launching = pytest.mark.parametrize(
 )
 def test_a_library_that_cannot_run_says_why_and_how_to_rebuild(function, settings, message):
     with pytest.raises(FAILURE, match=f"jaxcomplex: .*{message}"):
-        stand_in.Program(function, Z).run(**settings)
+        fake_cuda.Program(function, Z).run(**settings)
 
 
 @launching
 def test_a_failure_to_copy_an_overlapping_operand_is_reported(function):
-    program = stand_in.Program(function, Z)
+    program = fake_cuda.Program(function, Z)
     with pytest.raises(FAILURE, match=r"jaxcomplex: no .*memory"):
         program.run(overlapping_operand=0, shift=8, out_of_memory=True)
     with pytest.raises(FAILURE, match=r"jaxcomplex: .*CUDA's own words"):
@@ -164,12 +164,12 @@ def test_a_failure_to_copy_an_overlapping_operand_is_reported(function):
 
 def test_a_lack_of_memory_for_tiles_is_reported():
     with pytest.raises(FAILURE, match="jaxcomplex: no scratch memory"):
-        stand_in.Program(lambda z: jc.conj_view(z) @ z, Z).run(out_of_memory=True)
+        fake_cuda.Program(lambda z: jc.conj_view(z) @ z, Z).run(out_of_memory=True)
 
 
 def test_the_self_check_shows_why_the_kernels_cannot_run(monkeypatch, capsys):
     def on_an_old_card(z, sqrt=jc.sqrt):
-        return stand_in.Program(sqrt, z).run(launch_status=NO_KERNEL_IMAGE, compute_capability=70)
+        return fake_cuda.Program(sqrt, z).run(launch_status=NO_KERNEL_IMAGE, compute_capability=70)
 
     monkeypatch.setattr(jc, "sqrt", on_an_old_card)
     with pytest.raises(SystemExit, match="1"):

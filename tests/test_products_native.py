@@ -7,11 +7,11 @@ import sys
 import textwrap
 from pathlib import Path
 
+import fake_cuda
 import jax
 import jax.export
 import numpy as np
 import pytest
-import stand_in
 from product_cases import (
     FLAG_PAIRS,
     assert_close,
@@ -140,8 +140,8 @@ def test_sizes_past_the_integer_limit_are_split(shape):
         return [(jc.matmul(x, y), jc.gram(y)) for x, y in views]
 
     table, calls = spying_routines()
-    for product, gram in stand_in.Program(products).run(
-        stand_in.limited_products(table, integer=4)
+    for product, gram in fake_cuda.Program(products).run(
+        fake_cuda.limited_products(table, integer=4)
     ):
         assert_product(product, a, b)
         assert_product(gram, b.conj().T, b)

@@ -1,14 +1,16 @@
 """Products whose operands share memory with the result, as XLA's fusion of slices can arrange."""
 
+import fake_cuda
 import jax
 import numpy as np
 import pytest
-import stand_in
 from product_cases import assert_close, random
 
 import jaxcomplex as jc
 
-platforms = pytest.mark.parametrize("handlers", [stand_in.cpu, stand_in.cuda], ids=["cpu", "cuda"])
+platforms = pytest.mark.parametrize(
+    "handlers", [fake_cuda.cpu, fake_cuda.cuda], ids=["cpu", "cuda"]
+)
 NO_FLAGS = dict.fromkeys(["conj_a", "transpose_a", "conj_b", "transpose_b"], False)
 
 # One matrix, batches of tiny and of small ones, and with nothing to multiply.
@@ -33,7 +35,7 @@ def test_any_operand_anywhere_in_the_result(handlers, shapes):
         (jc.gram, [b], b.conj().swapaxes(-1, -2) @ b),
         (lambda *xs: add(*xs, **NO_FLAGS), [a, b, c, alpha], c + alpha * (a @ b)),
     ]:
-        program = stand_in.Program(function, *operands)
+        program = fake_cuda.Program(function, *operands)
         for operand in range(len(operands)):
             for shift in shifts(want):
                 assert_close(program.run(handlers, overlapping_operand=operand, shift=shift), want)

@@ -73,7 +73,7 @@ def every_op(z):
 
 
 def test_cuda_gets_the_kernels_that_correct_jax_and_those_that_are_named():
-    # Lowering rules cannot be taken back, so the stand-ins get their own process.
+    # Lowering rules cannot be taken back, so the fake ones get their own process.
     tests = str(Path(__file__).parent)
     run_python(f"""
         import sys; sys.path.insert(0, {tests!r})
@@ -82,7 +82,7 @@ def test_cuda_gets_the_kernels_that_correct_jax_and_those_that_are_named():
     """)
 
 
-def stand_in_for_the_cuda_library(jaxpr):
+def fake_cuda_for_the_cuda_library(jaxpr):
     """Without it our ops become plain lax, which cannot be told from JAX's own."""
     for eqn in jaxpr.eqns:
         if eqn.primitive.name.startswith("jaxcomplex_"):
@@ -91,7 +91,7 @@ def stand_in_for_the_cuda_library(jaxpr):
                 eqn.primitive, lambda ctx, *xs, call=call, **_: call(ctx, *xs), platform="cuda"
             )
         for inner in programs_in(eqn):
-            stand_in_for_the_cuda_library(inner)
+            fake_cuda_for_the_cuda_library(inner)
 
 
 def check_which_kernels_cuda_gets():
@@ -110,7 +110,7 @@ def check_which_kernels_cuda_gets():
     correcting = {"sqrt", "tanh", "power"}
     for name, transform in TRANSFORMS.items():
         named = transform(jc.upgrade(mixed, ops=[*NAMED, *correcting]))
-        stand_in_for_the_cuda_library(jax.make_jaxpr(named)(Z))
+        fake_cuda_for_the_cuda_library(jax.make_jaxpr(named)(Z))
         assert kernels(named, "cuda") == {*FOR_SPEED, *correcting}, name
         assert kernels(transform(jc.upgrade(mixed)), "cuda") >= correcting, name
         assert kernels(transform(jc.upgrade(every_op)), "cuda") == set(), name

@@ -47,7 +47,7 @@ def with_noise(array):
 
 @functools.lru_cache(maxsize=2**18)
 def _on_an_axis(formula, bits):
-    """NaN at a pole. mpmath has no signed zeros, so tiny numbers stand in for them."""
+    """NaN at a pole. mpmath has no signed zeros, so tiny numbers take their place."""
     x, y = np.frombuffer(bits)
     if max(abs(x), abs(y)) > 500:  # where single precision has overflowed or lost the phase
         return math.nan
@@ -58,7 +58,7 @@ def _on_an_axis(formula, bits):
         )
         if abs(near - nearer) > 1e-15 * (1 + abs(nearer)):
             return math.nan
-        # A part that shrinks with the stand-in is a zero.
+        # A part that shrinks with that tiny number is a zero.
         parts = zip((near.real, near.imag), (nearer.real, nearer.imag), strict=True)
         return complex(*(float(b) * (abs(a) < 2 * abs(b)) for a, b in parts))
 

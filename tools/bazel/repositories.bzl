@@ -16,10 +16,10 @@ cc_library(name = "xla_ffi", hdrs = [":files"], includes = ["."])
 
 xla_ffi = repository_rule(_xla_ffi, local = True)
 
-def _stand_in(context):
+def _placeholder(context):
     context.file("BUILD.bazel")
     for path, content in context.attr.files.items():
         context.file(path, content)
         context.file(context.path(path).dirname.get_child("BUILD.bazel"))
 
-stand_in = repository_rule(_stand_in, attrs = {"files": attr.string_dict()})
+placeholder = repository_rule(_placeholder, attrs = {"files": attr.string_dict()})

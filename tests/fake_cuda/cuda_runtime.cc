@@ -3,11 +3,11 @@
 
 #include <cstring>
 
-#include "tests/stand_in/device.h"
+#include "tests/fake_cuda/device.h"
 
-using stand_in::Device;
-using stand_in::Extent;
-using stand_in::stand_in_settings;
+using fake_cuda::Device;
+using fake_cuda::Extent;
+using fake_cuda::fake_cuda_settings;
 
 namespace {
 
@@ -24,7 +24,7 @@ bool on_device(const Extent& extent) {
 const char* cudaGetErrorString(cudaError_t) { return "CUDA's own words"; }
 
 cudaError_t cudaDriverGetVersion(int* version) {
-  *version = static_cast<int>(stand_in_settings.driver_version);
+  *version = static_cast<int>(fake_cuda_settings.driver_version);
   return cudaSuccess;
 }
 
@@ -35,7 +35,7 @@ cudaError_t cudaGetDevice(int* device) {
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
   if (!require(device == 0, "a device ordinal is that of a device")) return cudaErrorInvalidValue;
-  const auto capability = static_cast<int>(stand_in_settings.compute_capability);
+  const auto capability = static_cast<int>(fake_cuda_settings.compute_capability);
   *value = attribute == cudaDevAttrComputeCapabilityMajor ? capability / 10 : capability % 10;
   return cudaSuccess;
 }
@@ -49,26 +49,26 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
     return cudaErrorInvalidValue;
   }
   std::memcpy(to, from, bytes);
-  return static_cast<cudaError_t>(stand_in_settings.copy_status);
+  return static_cast<cudaError_t>(fake_cuda_settings.copy_status);
 }
 
 cudaError_t cudaMemsetAsync(void* to, int value, size_t bytes, cudaStream_t stream) {
   if (!on_stream(stream) || !on_device({to, bytes})) return cudaErrorInvalidValue;
   std::memset(to, value, bytes);
-  return static_cast<cudaError_t>(stand_in_settings.copy_status);
+  return static_cast<cudaError_t>(fake_cuda_settings.copy_status);
 }
 
-cudaError_t stand_in::launch(const std::function<void()>& thread, dim3 grid, dim3 block,
-                             size_t shared_bytes, cudaStream_t stream) {
+cudaError_t fake_cuda::launch(const std::function<void()>& thread, dim3 grid, dim3 block,
+                              size_t shared_bytes, cudaStream_t stream) {
   if (!on_stream(stream) ||
       !require(grid.x >= 1 && grid.x <= INT32_MAX, "a grid has 1 to 2^31 - 1 blocks") ||
       !require(block.x >= 1 && block.x <= 1024, "a block has 1 to 1024 threads") ||
       !require(grid.y == 1 && grid.z == 1 && block.y == 1 && block.z == 1 && shared_bytes == 0,
-               "the stand-in has one dimension and no shared memory")) {
+               "the fake CUDA has one dimension and no shared memory")) {
     return cudaErrorInvalidValue;
   }
-  if (stand_in_settings.launch_status != cudaSuccess) {
-    return static_cast<cudaError_t>(stand_in_settings.launch_status);
+  if (fake_cuda_settings.launch_status != cudaSuccess) {
+    return static_cast<cudaError_t>(fake_cuda_settings.launch_status);
   }
   gridDim = grid, blockDim = block;
   for (blockIdx.x = 0; blockIdx.x < grid.x; ++blockIdx.x) {
@@ -78,8 +78,8 @@ cudaError_t stand_in::launch(const std::function<void()>& thread, dim3 grid, dim
 }
 
 // Finding a symbol loads the code that holds it, so it fails as a launch would.
-cudaError_t stand_in::locate_symbol(void** address, const void* symbol, size_t bytes) {
+cudaError_t fake_cuda::locate_symbol(void** address, const void* symbol, size_t bytes) {
   Device::current().add_symbol({symbol, bytes});
   *address = const_cast<void*>(symbol);
-  return static_cast<cudaError_t>(stand_in_settings.launch_status);
+  return static_cast<cudaError_t>(fake_cuda_settings.launch_status);
 }

@@ -34,7 +34,7 @@ ffi::Error compute(const products::Request& request, cudaStream_t stream, int32_
 }  // namespace jaxcomplex
 
 // They use cuBLAS if `host_blas` is null.
-JAXCOMPLEX_EXPORT const jaxcomplex::Target* stand_in_limited_targets(
+JAXCOMPLEX_EXPORT const jaxcomplex::Target* fake_cuda_limited_targets(
     const jaxcomplex::products::Limits* limits, const jaxcomplex::BlasLibrary* host_blas) {
   jaxcomplex::limits = *limits, jaxcomplex::host_blas = host_blas;
   using jaxcomplex::products::CustomCalls;

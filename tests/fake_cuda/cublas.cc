@@ -9,14 +9,14 @@
 #include <type_traits>
 #include <vector>
 
-#include "tests/stand_in/device.h"
+#include "tests/fake_cuda/device.h"
 
 struct cublasContext {
   cudaStream_t stream = nullptr;
   cublasPointerMode_t pointer_mode = CUBLAS_POINTER_MODE_HOST;
 };
 
-namespace stand_in {
+namespace fake_cuda {
 namespace {
 
 using Number = std::complex<double>;
@@ -130,7 +130,7 @@ cublasStatus_t multiply(cublasHandle_t handle, const Scalar* alpha, const Batch<
 }
 
 }  // namespace
-}  // namespace stand_in
+}  // namespace fake_cuda
 
 cublasStatus_t cublasCreate_v2(cublasHandle_t* handle) {
   static std::mutex mutex;
@@ -152,11 +152,11 @@ cublasStatus_t cublasSetPointerMode_v2(cublasHandle_t handle, cublasPointerMode_
 
 const char* cublasGetStatusString(cublasStatus_t) { return "cuBLAS's own words"; }
 
-#define DEFINE_GEMM(name, E)                                                           \
-  STAND_IN_GEMM(name, E) {                                                             \
-    return stand_in::multiply<E>(handle, alpha, {a, a_op, m, k, lda, a_stride, count}, \
-                                 {b, b_op, k, n, ldb, b_stride, count}, beta,          \
-                                 {c, CUBLAS_OP_N, m, n, ldc, c_stride, count});        \
+#define DEFINE_GEMM(name, E)                                                            \
+  FAKE_GEMM(name, E) {                                                                  \
+    return fake_cuda::multiply<E>(handle, alpha, {a, a_op, m, k, lda, a_stride, count}, \
+                                  {b, b_op, k, n, ldb, b_stride, count}, beta,          \
+                                  {c, CUBLAS_OP_N, m, n, ldc, c_stride, count});        \
   }
 DEFINE_GEMM(cublasSgemmStridedBatched, float)
 DEFINE_GEMM(cublasDgemmStridedBatched, double)
@@ -164,23 +164,23 @@ DEFINE_GEMM(cublasCgemmStridedBatched, cuComplex)
 DEFINE_GEMM(cublasZgemmStridedBatched, cuDoubleComplex)
 
 #define DEFINE_GEMV(name, E)                                                         \
-  STAND_IN_GEMV(name, E) {                                                           \
+  FAKE_GEMV(name, E) {                                                               \
     const int rows = op == CUBLAS_OP_N ? m : n, columns = op == CUBLAS_OP_N ? n : m; \
-    return stand_in::multiply<E>(handle, alpha, {a, op, rows, columns, lda},         \
-                                 stand_in::column(x, columns, x_step), beta,         \
-                                 stand_in::column(y, rows, y_step));                 \
+    return fake_cuda::multiply<E>(handle, alpha, {a, op, rows, columns, lda},        \
+                                  fake_cuda::column(x, columns, x_step), beta,       \
+                                  fake_cuda::column(y, rows, y_step));               \
   }
 DEFINE_GEMV(cublasCgemv_v2, cuComplex)
 DEFINE_GEMV(cublasZgemv_v2, cuDoubleComplex)
 
-#define DEFINE_HERK(name, E, Real)                                                                 \
-  STAND_IN_HERK(name, E, Real) {                                                                   \
-    if (!stand_in::require(op != CUBLAS_OP_T, "herk takes no plain transpose")) {                  \
-      return CUBLAS_STATUS_INVALID_VALUE;                                                          \
-    }                                                                                              \
-    const cublasOperation_t adjoint = op == CUBLAS_OP_N ? CUBLAS_OP_C : CUBLAS_OP_N;               \
-    return stand_in::multiply<E>(handle, alpha, {a, op, n, k, lda}, {a, adjoint, k, n, lda}, beta, \
-                                 {c, CUBLAS_OP_N, n, n, ldc}, &fill);                              \
+#define DEFINE_HERK(name, E, Real)                                                            \
+  FAKE_HERK(name, E, Real) {                                                                  \
+    if (!fake_cuda::require(op != CUBLAS_OP_T, "herk takes no plain transpose")) {            \
+      return CUBLAS_STATUS_INVALID_VALUE;                                                     \
+    }                                                                                         \
+    const cublasOperation_t adjoint = op == CUBLAS_OP_N ? CUBLAS_OP_C : CUBLAS_OP_N;          \
+    return fake_cuda::multiply<E>(handle, alpha, {a, op, n, k, lda}, {a, adjoint, k, n, lda}, \
+                                  beta, {c, CUBLAS_OP_N, n, n, ldc}, &fill);                  \
   }
 DEFINE_HERK(cublasCherk_v2, cuComplex, float)
 DEFINE_HERK(cublasZherk_v2, cuDoubleComplex, double)

@@ -1,4 +1,4 @@
-"""Compiles the CUDA sources and the stand-ins into one library for the host."""
+"""Compiles the CUDA sources and the fakes into one library for the host."""
 
 import functools
 import runpy
@@ -23,8 +23,8 @@ def build_library() -> Path:
 
 
 def _unit(paths: list[Path]) -> list[str]:
-    # The stand-ins' own loops are quick to optimise, unlike the kernels and XLA's templates.
+    # The fakes' own loops are quick to optimise, unlike the kernels and XLA's templates.
     is_plain = paths[0].parent == HERE and "xla_kernels/" not in paths[0].read_text()
     *included, last = (str(path.relative_to(ROOT)) for path in paths)
-    flags = ["-O2" if is_plain else "-O0", "-DJAXCOMPLEX_LANES_SCALAR", "-Itests/stand_in/include"]
+    flags = ["-O2" if is_plain else "-O0", "-DJAXCOMPLEX_LANES_SCALAR", "-Itests/fake_cuda/include"]
     return [*flags, *(f"--include={path}" for path in included), "-x", "c++", last]

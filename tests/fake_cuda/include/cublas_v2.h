@@ -18,16 +18,16 @@ struct alignas(16) cuDoubleComplex {
   double x, y;
 };
 
-#define STAND_IN_GEMM(name, E)                                                                    \
+#define FAKE_GEMM(name, E)                                                                        \
   cublasStatus_t name(cublasHandle_t handle, cublasOperation_t a_op, cublasOperation_t b_op,      \
                       int m, int n, int k, const E* alpha, const E* a, int lda,                   \
                       long long a_stride, const E* b, int ldb, long long b_stride, const E* beta, \
                       E* c, int ldc, long long c_stride, int count)
-#define STAND_IN_GEMV(name, E)                                                                   \
+#define FAKE_GEMV(name, E)                                                                       \
   cublasStatus_t name(cublasHandle_t handle, cublasOperation_t op, int m, int n, const E* alpha, \
                       const E* a, int lda, const E* x, int x_step, const E* beta, E* y,          \
                       int y_step)
-#define STAND_IN_HERK(name, E, Real)                                                             \
+#define FAKE_HERK(name, E, Real)                                                                 \
   cublasStatus_t name(cublasHandle_t handle, cublasFillMode_t fill, cublasOperation_t op, int n, \
                       int k, const Real* alpha, const E* a, int lda, const Real* beta, E* c,     \
                       int ldc)
@@ -39,13 +39,13 @@ cublasStatus_t cublasCreate_v2(cublasHandle_t* handle);
 cublasStatus_t cublasSetStream_v2(cublasHandle_t handle, cudaStream_t stream);
 cublasStatus_t cublasSetPointerMode_v2(cublasHandle_t handle, cublasPointerMode_t mode);
 const char* cublasGetStatusString(cublasStatus_t status);
-STAND_IN_GEMM(cublasSgemmStridedBatched, float);
-STAND_IN_GEMM(cublasDgemmStridedBatched, double);
-STAND_IN_GEMM(cublasCgemmStridedBatched, cuComplex);
-STAND_IN_GEMM(cublasZgemmStridedBatched, cuDoubleComplex);
-STAND_IN_GEMV(cublasCgemv_v2, cuComplex);
-STAND_IN_GEMV(cublasZgemv_v2, cuDoubleComplex);
-STAND_IN_HERK(cublasCherk_v2, cuComplex, float);
-STAND_IN_HERK(cublasZherk_v2, cuDoubleComplex, double);
+FAKE_GEMM(cublasSgemmStridedBatched, float);
+FAKE_GEMM(cublasDgemmStridedBatched, double);
+FAKE_GEMM(cublasCgemmStridedBatched, cuComplex);
+FAKE_GEMM(cublasZgemmStridedBatched, cuDoubleComplex);
+FAKE_GEMV(cublasCgemv_v2, cuComplex);
+FAKE_GEMV(cublasZgemv_v2, cuDoubleComplex);
+FAKE_HERK(cublasCherk_v2, cuComplex, float);
+FAKE_HERK(cublasZherk_v2, cuDoubleComplex, double);
 }
 #pragma GCC visibility pop

@@ -1,6 +1,6 @@
-"""Runs the CUDA handlers on the host, against stand-ins for CUDA, cuBLAS and XLA's GPU runtime.
+"""Runs the CUDA handlers on the host, against fakes of CUDA, cuBLAS and XLA's GPU runtime.
 
-The stand-ins check their arguments, and fail the call if it breaks one of NVIDIA's rules. They do
+The fakes check their arguments, and fail the call if it breaks one of NVIDIA's rules. They do
 not show what nvcc makes of the kernels, nor anything about timing or threads that run at once.
 """
 
@@ -13,8 +13,8 @@ from typing import Any
 import jax
 from jax.extend.mlir import ir
 
+from fake_cuda.build import build_library
 from jaxcomplex._runtime import blas, library
-from stand_in.build import build_library
 
 # Each custom call's name, and the address of the handler to run for it.
 Handlers = dict[str, int]
@@ -59,12 +59,12 @@ def _load() -> tuple[ctypes.CDLL, list[str]]:
     path = build_library()
     loaded = ctypes.CDLL(str(path))
     loaded.jaxcomplex_set_cublas_name(bytes(path))
-    loaded.stand_in_connect.argtypes = (ctypes.c_size_t, ctypes.c_void_p)
-    loaded.stand_in_connect.restype = ctypes.CFUNCTYPE(None)
+    loaded.fake_cuda_connect.argtypes = (ctypes.c_size_t, ctypes.c_void_p)
+    loaded.fake_cuda_connect.restype = ctypes.CFUNCTYPE(None)
     handlers = _handlers_of(loaded)
     for slot, (name, handler) in enumerate(handlers.items()):
-        trampoline = jax.ffi.pycapsule(loaded.stand_in_connect(slot, handler))
-        jax.ffi.register_ffi_target(f"stand_in_{name}", trampoline, platform="cpu")
+        trampoline = jax.ffi.pycapsule(loaded.fake_cuda_connect(slot, handler))
+        jax.ffi.register_ffi_target(f"fake_cuda_{name}", trampoline, platform="cpu")
     blas.load_blas()
     return loaded, list(handlers)
 
@@ -83,7 +83,7 @@ def limited_products(
 ) -> Callable[[], Handlers]:
     """Products that all go to BLAS under these limits: to cuBLAS, or to a table of `routines`."""
     limits = (ctypes.c_int64 * 3)(tile, integer, one_by_one)
-    return lambda: cuda() | read_handlers(_load()[0], "stand_in_limited_targets", limits, routines)
+    return lambda: cuda() | read_handlers(_load()[0], "fake_cuda_limited_targets", limits, routines)
 
 
 def _redirect(operation: ir.Operation) -> int:
@@ -91,7 +91,7 @@ def _redirect(operation: ir.Operation) -> int:
     if "call_target_name" in operation.attributes:
         name = ir.StringAttr(operation.attributes["call_target_name"]).value
         if name.startswith("jaxcomplex_"):
-            target = ir.StringAttr.get(f"stand_in_{name}", operation.context)
+            target = ir.StringAttr.get(f"fake_cuda_{name}", operation.context)
             operation.attributes["call_target_name"] = target
             return 1
     blocks = (block for region in operation.regions for block in region)
@@ -99,7 +99,7 @@ def _redirect(operation: ir.Operation) -> int:
 
 
 class Program:
-    """`function(*arguments)`, compiled so that its custom calls run on the stand-in."""
+    """`function(*arguments)`, compiled so that its custom calls run on the fake CUDA."""
 
     def __init__(self, function: Callable[..., Any], *arguments: Any) -> None:
         _load()
@@ -114,8 +114,10 @@ class Program:
         loaded, names = _load()
         chosen = handlers()
         for slot, name in enumerate(names):
-            loaded.stand_in_connect(slot, chosen[name])
+            loaded.fake_cuda_connect(slot, chosen[name])
         assert settings.keys() <= dict(Settings.DEFAULTS).keys()
         for name, default in Settings.DEFAULTS:
-            setattr(Settings.in_dll(loaded, "stand_in_settings"), name, settings.get(name, default))
+            setattr(
+                Settings.in_dll(loaded, "fake_cuda_settings"), name, settings.get(name, default)
+            )
         return jax.device_get(self._compiled(*self._arguments))

@@ -16,7 +16,7 @@
 
 inline thread_local dim3 gridDim, blockDim, blockIdx, threadIdx;
 
-namespace stand_in {
+namespace fake_cuda {
 
 cudaError_t launch(const std::function<void()>& thread, dim3 grid, dim3 block, size_t shared_bytes,
                    cudaStream_t stream);
@@ -27,19 +27,19 @@ void call(void (*kernel)(Parameters...), void** arguments, std::index_sequence<k
   kernel(*static_cast<Parameters*>(arguments[kIndices])...);
 }
 
-}  // namespace stand_in
+}  // namespace fake_cuda
 
 template <class... Parameters>
 cudaError_t cudaLaunchKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, void** arguments,
                              size_t shared_bytes, cudaStream_t stream) {
   static_assert((sizeof(Parameters) + ...) <= 4096, "a kernel's parameters are limited to 4 KB");
   const auto thread = [=] {
-    stand_in::call(kernel, arguments, std::index_sequence_for<Parameters...>());
+    fake_cuda::call(kernel, arguments, std::index_sequence_for<Parameters...>());
   };
-  return stand_in::launch(thread, grid, block, shared_bytes, stream);
+  return fake_cuda::launch(thread, grid, block, shared_bytes, stream);
 }
 
 template <class T>
 cudaError_t cudaGetSymbolAddress(void** address, const T& symbol) {
-  return stand_in::locate_symbol(address, &symbol, sizeof symbol);
+  return fake_cuda::locate_symbol(address, &symbol, sizeof symbol);
 }

@@ -8,12 +8,12 @@
 #include <utility>
 #include <vector>
 
-#include "tests/stand_in/device.h"
+#include "tests/fake_cuda/device.h"
 #include "xla/ffi/api/ffi.h"
 #include "xla_kernels/runtime/gradual_underflow.h"
 #include "xla_kernels/runtime/target_table.h"
 
-namespace stand_in {
+namespace fake_cuda {
 namespace {
 
 constexpr size_t kSlots = 256, kBufferAlignment = 256;
@@ -39,8 +39,8 @@ XLA_FFI_Api gpu_api() {
   };
   api.XLA_FFI_DeviceMemory_Allocate =
       [](XLA_FFI_DeviceMemory_Allocate_Args* args) -> XLA_FFI_Error* {
-    if (stand_in_settings.out_of_memory) {
-      return make_error(XLA_FFI_Error_Code_RESOURCE_EXHAUSTED, "the stand-in is full");
+    if (fake_cuda_settings.out_of_memory) {
+      return make_error(XLA_FFI_Error_Code_RESOURCE_EXHAUSTED, "the fake CUDA is full");
     }
     args->data = Device::current().allocate(args->size, args->alignment);
     return nullptr;
@@ -74,7 +74,7 @@ struct Twin {
 
 void place(std::vector<Twin>& operands, std::vector<Twin>& results) {
   Device& device = Device::current();
-  const Settings& settings = stand_in_settings;
+  const Settings& settings = fake_cuda_settings;
   if (settings.overlapping_operand >= 0 &&
       device.require(static_cast<size_t>(settings.overlapping_operand) < operands.size() &&
                          static_cast<size_t>(settings.overlapped_result) < results.size(),
@@ -135,7 +135,7 @@ XLA_FFI_Error* run_on_device(XLA_FFI_Handler* handler, XLA_FFI_CallFrame* frame)
                    "an operand is left as it was");
   }
   if (const std::string rule = device.broken_rule(); !rule.empty()) {
-    return make_error(XLA_FFI_Error_Code_INTERNAL, "the stand-in requires that " + rule);
+    return make_error(XLA_FFI_Error_Code_INTERNAL, "the fake CUDA requires that " + rule);
   }
   for (const Twin& x : results) {
     if (x.bytes > 0) std::memcpy(x.host, x.device.data, x.bytes);
@@ -155,10 +155,10 @@ XLA_FFI_Handler* trampoline_of(size_t slot, std::index_sequence<kIndices...>) {
 }
 
 }  // namespace
-}  // namespace stand_in
+}  // namespace fake_cuda
 
 // The slot's trampoline, which from now on runs this handler.
-JAXCOMPLEX_EXPORT XLA_FFI_Handler* stand_in_connect(size_t slot, XLA_FFI_Handler* handler) {
-  stand_in::handlers.at(slot) = handler;
-  return stand_in::trampoline_of(slot, std::make_index_sequence<stand_in::kSlots>());
+JAXCOMPLEX_EXPORT XLA_FFI_Handler* fake_cuda_connect(size_t slot, XLA_FFI_Handler* handler) {
+  fake_cuda::handlers.at(slot) = handler;
+  return fake_cuda::trampoline_of(slot, std::make_index_sequence<fake_cuda::kSlots>());
 }

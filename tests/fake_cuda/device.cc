@@ -1,9 +1,9 @@
-#include "tests/stand_in/device.h"
+#include "tests/fake_cuda/device.h"
 
 #include <algorithm>
 #include <utility>
 
-namespace stand_in {
+namespace fake_cuda {
 namespace {
 
 constexpr char kFiller = 0x7f;
@@ -13,7 +13,7 @@ thread_local Device* current_device = nullptr;
 
 }  // namespace
 
-Settings stand_in_settings;
+Settings fake_cuda_settings;
 
 Device::Device() { current_device = this; }
 Device::~Device() { current_device = nullptr; }
@@ -56,4 +56,4 @@ std::string Device::broken_rule() {
   return broken_rule_;
 }
 
-}  // namespace stand_in
+}  // namespace fake_cuda

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-namespace stand_in {
+namespace fake_cuda {
 
 // What a test asks of the device. Settings in __init__.py has the same fields.
 struct Settings {
@@ -18,7 +18,7 @@ struct Settings {
   int64_t driver_version, compute_capability;
   int64_t out_of_memory;
 };
-extern "C" __attribute__((visibility("default"))) Settings stand_in_settings;
+extern "C" __attribute__((visibility("default"))) Settings fake_cuda_settings;
 
 // Bytes [begin, end).
 struct Extent {
@@ -63,4 +63,4 @@ class Device {
   std::string broken_rule_;
 };
 
-}  // namespace stand_in
+}  // namespace fake_cuda
