@@ -34,7 +34,7 @@ def _call(
     copies: int = 1,
     **options: Any,
 ) -> Any:
-    """The op's own call where that will do, since a profile then shows its name."""
+    """Uses the op's own custom call where the shapes allow, since a profile then shows its name."""
     is_flat = all(aval.shape in ((), ctx.avals_out[0].shape) for aval in ctx.avals_in)
     if is_flat and len(slopes) in (0, kernel.slopes):
         return jax.ffi.ffi_lowering(kernel.target, **options)(ctx, *operands)
@@ -52,8 +52,8 @@ def _partitionable_call(
 ) -> list[ir.Value]:
     # XLA splits every operand as it splits the result. So along an axis where an operand repeats,
     # it gets a copy for each device, of which every shard then has at least one.
-    # Older versions split only axes that some axis follows, so one of length 1 is added. On one
-    # device that is left out: the reshapes keep XLA from reusing a slope's buffer.
+    # Older versions of XLA never split the last axis, so an axis of length 1 is added. That is not
+    # done on one device, where the reshapes would keep XLA from reusing a slope's buffer.
     shape = ctx.avals_out[0].shape
     padded = (*shape, 1)
 

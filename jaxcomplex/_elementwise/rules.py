@@ -1,4 +1,4 @@
-"""Derivative rules in which a tangent meets a slope in a plain product, which JAX transposes.
+"""Derivative rules that multiply a tangent by a slope in plain JAX, which JAX can transpose.
 
 Their formulas take the operands, the values and the slopes, in that order.
 """
@@ -42,7 +42,7 @@ class Tangents:
 
     of_values: Callable[..., Sequence[Tangent]]
     of_slopes: Callable[..., Sequence[Tangent]] = lambda *_: ()
-    # Whether the slopes are the values' derivatives, so that a tangent meets only its own.
+    # Whether the slopes are the values' derivatives, so that each tangent needs only its own.
     has_partials: bool = False
 
     def slopes_read(

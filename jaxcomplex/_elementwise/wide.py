@@ -17,7 +17,7 @@ Factors = Sequence[Any]
 
 
 def wide_product(factors: Factors) -> Array:
-    """It leaves the range only if the result does: the exponents are added apart, as integers."""
+    """A product that overflows or underflows only if its result does: exponents add as integers."""
     arrays = [x for x in factors if isinstance(x, Array)]
     split = {id(x): _split(x) for x in {id(x): x for x in arrays}.values()}
     mantissas, exponents = zip(*(split[id(x)] for x in arrays), strict=True)

@@ -30,29 +30,30 @@ from jaxcomplex._elementwise.wide import Factors, chained, is_faint, is_finite, 
 from jaxcomplex._runtime.float_checks import show_nans
 from jaxcomplex._runtime.plain import register_plain_form
 
-Formula = Callable[..., Factors]
+_Derivative = Callable[..., Factors]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class WideRule:
     """For an op with one value, and a slope for each of its *variables*.
 
-    Formulas take the operands, the value and the slopes, and return factors. In `second`, a slope
-    that is returned as it came stands for its own factors.
+    Each formula takes the operands, the value and the slopes, and returns a derivative as a list of
+    factors. Where a formula of `second` returns a slope unchanged, that slope is replaced by its
+    factors from `first`.
 
     Args:
         second: the second derivative by each pair of variables (i, j), i <= j, that is not zero.
-        first: a slope again, for where the kernel's is faint or has overflowed. A tangent meets the
-            factors in order, so they should carry it steadily towards the result. They are used
-            only where they are finite, so poles stay.
+        first: a slope as factors, for where the kernel's has overflowed or is nearly subnormal. The
+            tangent is multiplied by them in order, so each should bring it nearer to the result's
+            size. They are used only where they are finite, so that a pole stays infinite.
         also_read: for a variable, the other slopes that its formulas of either order read. They get
             None for the rest.
         variables: the operands' tangents -> the variables'. By default they are the same.
         part: the linear function that gives the value's tangent, if that is real.
     """
 
-    second: Mapping[tuple[int, int], Formula]
-    first: Mapping[int, Formula] = field(default_factory=dict)
+    second: Mapping[tuple[int, int], _Derivative]
+    first: Mapping[int, _Derivative] = field(default_factory=dict)
     also_read: Mapping[int, Collection[int]] = field(default_factory=dict)
     variables: Callable[..., Sequence[Tangent]] = lambda *tangents: tangents
     part: Callable[[Array], Array] = lambda change: change
@@ -91,7 +92,7 @@ class WideRule:
         )
 
     def bind(self, at: Evaluation, by: tuple[int, ...], *tangents: Array) -> Array:
-        # A slope that is an operand here must be computed and kept.
+        # Only the slopes that the formulas read are passed, as each must be computed and kept.
         slopes = tuple(i in self._read_for(by[:1]) for i in range(len(at.slopes)))
         arrays = [*at.operands, *at.values, *itertools.compress(at.slopes, slopes), *tangents]
         operands = aligned(derivative_p.name, *arrays)
@@ -117,7 +118,8 @@ class WideRule:
             return slope * tangent
         shape = jnp.broadcast_shapes(slope.shape, tangent.shape)
         again = chained([tangent, *(_once(x, shape) for x in self.first[index](*at.flat()))])
-        # For a tangent up to 1, the kernel's slope is the more accurate and loses nothing more.
+        # A tangent of at most 1 cannot lift a tiny slope back into range, and there the kernel's
+        # slope is the more accurate.
         lost = (is_faint(slope) & (size(tangent) > 1)) | ~is_finite(slope)
         return jnp.where(lost & is_finite(again), again, slope * tangent)
 

@@ -38,7 +38,7 @@ def _through(function: Any, operands: Sequence[Any], terms: _Terms, **params: An
 
 
 def _of_op(op: Op, operands: Sequence[Any], terms: _Terms, slopes: Sequence[int] = ()) -> Any:
-    """The values are the kernel's, and so the series is on their side of a cut."""
+    """Starts from the kernel's values, so that the series is on the same side of a cut."""
     if op.is_parameter(REAL) and REAL in op.kernel.operands:  # jet hides whether it is constant
         without_plain_form(op.name)()
     at = op.at(*operands)

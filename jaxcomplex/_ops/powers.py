@@ -37,8 +37,8 @@ def _portable_power(z: Array, w: Array) -> tuple[Array, Array, Array]:
 
 def _lowered(z: Array, w: Array, f: Array, steps: int) -> Factors:
     """z^(w - steps), given f = z^w."""
-    # Dividing by z spares the rounding of w - steps, which log z would amplify. The power is taken
-    # anew where that subtraction is exact, and where f has lost what is needed.
+    # Dividing f by z avoids rounding w - steps, an error that log z would amplify. The power is
+    # computed again only where that subtraction is exact, or where f has left the range.
     anew = (w.real >= steps / 2) & (w.real < 2.0 ** np.finfo(z.dtype).nmant)
     anew |= (z == 0) | is_faint(f) | ~is_finite(f)
     # For these the derivative is 0, and not 0 × inf.
@@ -49,7 +49,11 @@ def _lowered(z: Array, w: Array, f: Array, steps: int) -> Factors:
 
 
 def _by_base(z: Array, w: Array, f: Array) -> Factors:
-    return [jnp.where(is_faint(f), jnp.nan, f), *inverse(z), w]  # a faint f is no help
+    return [
+        jnp.where(is_faint(f), jnp.nan, f),
+        *inverse(z),
+        w,
+    ]  # a nearly subnormal f has too few digits
 
 
 def _twice_by_base(z: Array, w: Array, f: Array) -> Factors:

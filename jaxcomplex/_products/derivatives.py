@@ -39,7 +39,7 @@ def _factor_cotangent(
     else:
         aval, flags = b.aval, b_flags
         left, right = Factor(a, *a_flags).toggled(transpose=True), Factor(ct)
-    # Conjugating or transposing is its own transpose, and distributes over the product.
+    # The unknown factor's flags apply to its cotangent too, and so move to the two other factors.
     left, right = (
         factor.toggled(conj=flags.conj, transpose=flags.transpose)
         for factor in ((right, left) if flags.transpose else (left, right))

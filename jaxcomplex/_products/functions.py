@@ -154,7 +154,7 @@ def _dot(options: Options, a: Factor, b: Factor) -> jax.Array:
         return jnp.dot(a.resolved(), b.resolved(), **options._asdict())
     if a.array.ndim == 1 or b.array.ndim <= 2:
         return _matmul("dot", options, a, b)
-    # Each of a's matrices meets each of b's.
+    # Every matrix of a is multiplied by every matrix of b.
     rows_axis = a.array.ndim - 2
     a = _with_axes(a, *range(rows_axis, rows_axis + b.array.ndim - 2))
     return jnp.moveaxis(_matmul("dot", options, a, b), -2, rows_axis)
@@ -185,7 +185,7 @@ def _vdot(options: Options, a: Factor, b: Factor) -> jax.Array:
         )
     if not _is_complex(a, b):
         return jnp.vdot(a.resolved(), b.resolved(), **options._asdict())
-    # The order of the terms is free, as long as both have the same.
+    # The terms may be summed in any order, as long as both operands are flattened alike.
     reorder = not (a.transpose and b.transpose and a.shape == b.shape)
     a, b = (
         Factor((x.array.mT if x.transpose and reorder else x.array).ravel(), x.conj) for x in (a, b)

@@ -10,12 +10,12 @@ from jax.interpreters import mlir
 
 from jaxcomplex._runtime.compat import in_own_settings
 
-# It has every primitive of ours. A form takes the primitive's operands and parameters.
+# Every primitive of ours has an entry. A form takes the primitive's operands and parameters.
 PLAIN_FORMS: dict[Primitive, Callable[..., Any]] = {}
 
-# A context of JAX's own kind is local to a thread, and is part of the key of every jit cache. So a
-# function of jax.numpy is traced apart inside it. Making one empties those caches in effect, which
-# an import must not do.
+# JAX's user contexts are local to a thread, and are part of the key of every jit cache, so what is
+# traced inside this one is cached separately. Making it changes those keys and so discards all
+# compiled code. An import must not do that, so `install` makes it.
 _context: Any = None
 
 

@@ -34,8 +34,11 @@ def _split(
     is_in_backward_pass: Sequence[bool],
     eqn: JaxprEqn,
 ) -> tuple[Any, ...]:
-    """The equation for the forward pass and for the backward one, which results are unknown, which
-    are computed in the backward pass, and the operands that must be saved for that."""
+    """Splits an equation under `checkpoint`. It returns, in order:
+
+    the equation for the forward pass; the one for the backward pass; which results are unknown;
+    which are computed in the backward pass; and the operands that must be saved for that.
+    """
     pairs = zip(eqn.invars, is_in_backward_pass, strict=True)
     residuals = [x for x, is_there in pairs if not is_there and not isinstance(x, Literal)]
     count = len(eqn.outvars)

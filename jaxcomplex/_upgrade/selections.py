@@ -36,8 +36,8 @@ _REARRANGEMENTS = {"broadcast_in_dim", "copy", "reshape", "rev", "slice", "squee
 
 _LARGE = 2**14  # elements
 _FEW = 4  # a selection takes few elements if it takes at most one in so many
-# A selection traces again the ops that it passes. So that a program cannot grow much, each op is
-# passed only so many times, and a selection passes only so many in a row.
+# Moving a selection in front of an op makes a small copy of that op. To keep the program from
+# growing much, these limit the copies of one op, and the ops that one selection is moved past.
 _MOST_PASSES, _MOST_DEPTH = 4, 100
 _passes: weakref.WeakValueDictionary[tuple[int, int], Any] = weakref.WeakValueDictionary()
 

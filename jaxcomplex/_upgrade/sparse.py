@@ -66,7 +66,7 @@ def _gram(a: Any, *, a_flags: Flags, **_: Any) -> list[Any]:
 def _two_versions(*operands: Any, on_cpu: Any, elsewhere: Any) -> list[Any]:
     if len(on_cpu.in_avals) == len(on_cpu.out_avals) == 1:
         return _through(functools.partial(evaluate, on_cpu), *operands)
-    # A derivative's two passes must take the same version, and the other pass may be dense.
+    # This is one pass of a derivative. The other may be dense, and both must use the same version.
     return two_versions_p.bind(*map(_dense, operands), on_cpu=on_cpu, elsewhere=elsewhere)
 
 

@@ -17,7 +17,7 @@ _OUTPUT_GROUPS = 8  # beyond that; each costs a reverse pass, and a larger one h
 _RANDOM_DIRECTIONS = 2  # errors that cancel along one are unlikely to cancel along another
 _RESIDUE_ULPS = 50  # the most rounding that a chain of a few dozen operations plausibly leaves
 _NEARBY = 0.01  # a relative step that gets clear of an output's zero, but not of its scale
-_WIDER = 8  # about two rungs: a ladder that starts any closer to the last would only repeat it
+_WIDER = 8  # about two rungs; a ladder of steps that starts closer repeats the one before
 _SMALL = 1 / 8  # below this, a product of a few inputs can sink into the rounding of 1
 _DEPTH_AT_ZERO = 1e-15  # the least length scale looked for; its square is still normal in float32
 
@@ -121,9 +121,9 @@ class Comparison:
     def _findings_behind_small_inputs(self) -> list[Finding]:
         """Wrong slopes that were put down to cancellation.
 
-        At small inputs the values cannot tell a term that the derivative invents from one that
-        they lost to rounding. At inputs near 1 a lost term shows, and an invented one still does
-        not. So an entry that is wrong there too gets no allowance here.
+        At small inputs, a term of the derivative may be missing from the differences because the
+        values lost it to rounding, or because the derivative is wrong. At inputs near 1 only the
+        second can happen. So an entry that is wrong there too gets no allowance here.
         """
         x = self.function.inputs.values
         small = (np.abs(x) > self.function.least) & (np.abs(x) < _SMALL)

@@ -80,11 +80,11 @@ class Bessel(Op):
             return value
         if self._spherical:
             return value.real
-        # The value tells too, since XLA's comparisons take a subnormal z for zero.
+        # The value is tested as well as z, since XLA's comparisons take a subnormal for zero.
         on_the_cut = (z.real < 0) | (jnp.abs(value.imag) > 0)
         if self._function in (J, I):
             on_the_cut &= order.real != jnp.round(order.real)
-        # As a factor, so that the derivative is NaN there too.
+        # Multiplying by NaN, and not selecting it, makes the derivative NaN there too.
         return value.real * jnp.where(on_the_cut, jnp.nan, 1.0)
 
     def slopes_read(

@@ -16,5 +16,5 @@ def undefined_on_the_cut(op: Op, z: Any) -> Array:
     value = op(*as_complex(z))
     if any_complex(z):
         return value
-    # The value tells too, since XLA's comparisons take a subnormal z for zero.
+    # The value is tested as well as z, since XLA's comparisons take a subnormal for zero.
     return jnp.where((z < 0) | (jnp.abs(value.imag) > 0), jnp.nan, value.real)

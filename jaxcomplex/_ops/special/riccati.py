@@ -51,8 +51,8 @@ def _xi_slope(z: Array, xi: Array) -> Array:
 def _log_derivative_slope(z: Array, d: Array) -> Array:
     k, over = _orders(d), RECIPROCAL(z)
     pole = (k + 1) * over
-    # Below the order, k(k + 1)/z² - 1 - D² loses a factor of k. The next order gives the ratio of
-    # neighbouring psi's, with which it does not.
+    # Where |z| < k, the usual k(k + 1)/z² - 1 - D² cancels by a factor of k. There the slope is
+    # written with psi(k + 1) / psi(k), which comes from the next order's D.
     small = jnp.abs(z) < k
     above = _LOG_DERIVATIVE(z, n=d.shape[-1] + 1)[0][..., 1:]
     ratio = RECIPROCAL(jnp.where(small, above + pole, 1))
