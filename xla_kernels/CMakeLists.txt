@@ -38,7 +38,7 @@ foreach(test kernel_test product_test region_test)
   add_executable(${test} EXCLUDE_FROM_ALL ../tests/native/${test}.cc)
 endforeach()
 add_custom_target(check_kernels COMMAND product_test COMMAND region_test
-  COMMAND kernel_test "${PROJECT_SOURCE_DIR}/tests/native/hashes.txt")
+  COMMAND kernel_test ${ELEMENTARY_FAMILIES} ${SPECIAL_FAMILIES} VERBATIM)
 
 function(add_objects name)  # then the sources
   add_library(${name} OBJECT ${ARGN})

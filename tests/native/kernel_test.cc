@@ -3,8 +3,12 @@
 // must give the same bits. It needs neither Python nor XLA, so it also runs under emulators and
 // sanitizers.
 //
-//   kernel_test tests/native/hashes.txt           check
-//   kernel_test > tests/native/hashes.txt         store, after a deliberate change
+//   kernel_test xla_kernels/math/complex/*.h xla_kernels/math/special/*.h
+//
+// Each op's comment in those headers has a line "// Bits of NAME: HASH64 HASH128", with the hashes
+// of its complex64 and complex128 results. Where that is missing or differs, the test fails and
+// prints the line for the bits that it got. Copy that in for a new op, or after a deliberate
+// change.
 #include <algorithm>
 #include <cinttypes>
 #include <cstdio>
@@ -67,7 +71,7 @@ std::vector<T> integers(int64_t count, int seed) {
 // With and without slopes, and with each of several operands in turn a scalar. Buffers of reals
 // have their exact size. If `in_place`, the first value replaces the first operand where it can.
 template <class T, class Run>
-std::string hash_line(int op, Run run, bool in_place) {
+uint64_t hash_of(int op, Run run, bool in_place) {
   const Signature signature = scalar::signature_of(op);
   uint64_t hash = 0xcbf29ce484222325;
   for (int variant = 0; variant < (signature.operands > 1 ? 2 + signature.operands : 2);
@@ -96,18 +100,19 @@ std::string hash_line(int op, Run run, bool in_place) {
     run(op, call, Broadcast{});
     for (const std::vector<T>& output : outputs) absorb(output, hash);
   }
-  char line[64];
-  snprintf(line, sizeof line, "%s complex%d %016" PRIx64, kOpNames[op], sizeof(T) == 8 ? 128 : 64,
-           hash);
-  return line;
+  return hash;
 }
 
+constexpr char kLineStart[] = "// Bits of ";
+
 template <class Run>
-std::vector<std::string> hash_lines(Run run, bool in_place = false) {
+std::vector<std::string> hash_lines(Run run, bool in_place) {
   std::vector<std::string> lines;
   for (int op = 0; op < kOpCount; ++op) {
-    lines.push_back(hash_line<float>(op, run, in_place));
-    lines.push_back(hash_line<double>(op, run, in_place));
+    char line[128];
+    snprintf(line, sizeof line, "%s%s: %016" PRIx64 " %016" PRIx64, kLineStart, kOpNames[op],
+             hash_of<float>(op, run, in_place), hash_of<double>(op, run, in_place));
+    lines.push_back(line);
   }
   return lines;
 }
@@ -188,17 +193,24 @@ bool divides_exactly() {
   return true;
 }
 
-int check(const char* path) {
-  std::ifstream file(path);
-  std::set<std::string> stored;
-  for (std::string line; std::getline(file, line);) stored.insert(line);
-
+int check(const std::vector<std::string>& headers) {
   int passed = 0, failed = 0;
+  std::multiset<std::string> stored;
+  for (const std::string& path : headers) {
+    std::ifstream file(path);
+    if (!file) ++failed, std::cout << "cannot read " << path << "\n";
+    for (std::string line; std::getline(file, line);) {
+      if (line.rfind(kLineStart, 0) == 0) stored.insert(line.substr(0, line.find('\r')));
+    }
+  }
+
+  std::set<std::string> computed;
   const auto compare = [&](const char* back_end, auto run) {
     std::cout << back_end << std::endl;
     for (const bool in_place : {false, true}) {
       for (const std::string& line : hash_lines(run, in_place)) {
         ++(stored.count(line) ? passed : failed);
+        computed.insert(line);
         if (stored.count(line)) continue;
         std::cout << "  not the stored bits" << (in_place ? " in place: " : ": ") << line << "\n";
       }
@@ -220,6 +232,14 @@ int check(const char* path) {
               kCudaThreads[op](call, crowded, broadcast);
             });
   }
+  for (const std::string& line : stored) {
+    if (computed.count(line) && stored.count(line) == 1) continue;
+    ++failed, std::cout << "wrong or repeated in the headers:\n" << line << "\n";
+  }
+  // Two lines for one op mean that the back ends disagree, which no stored line can mend.
+  for (const std::string& line : computed) {
+    if (!stored.count(line)) std::cout << "missing from the headers:\n" << line << "\n";
+  }
   std::cout << passed << " passed, " << failed << " failed\n";
   return failed > 0;
 }
@@ -227,8 +247,4 @@ int check(const char* path) {
 }  // namespace
 }  // namespace jaxcomplex
 
-int main(int argc, char** argv) {
-  using namespace jaxcomplex;
-  if (argc > 1) return check(argv[1]);
-  for (const std::string& line : hash_lines(run_in_two_pieces)) std::cout << line << "\n";
-}
+int main(int argc, char** argv) { return jaxcomplex::check({argv + 1, argv + argc}); }

@@ -50,8 +50,8 @@ struct Value {
   }
 };
 
-inline Value word(uint64_t bits, bool wide) { return {wide ? bits : bits & 0xffffffff, wide}; }
-inline Value truth(bool is_true, bool wide) { return word(is_true ? ~uint64_t{0} : 0, wide); }
+inline Value of_bits(uint64_t bits, bool wide) { return {wide ? bits : bits & 0xffffffff, wide}; }
+inline Value truth(bool is_true, bool wide) { return of_bits(is_true ? ~uint64_t{0} : 0, wide); }
 inline Value unknown(bool wide) { return {0, wide, Known::kNothing}; }
 
 template <class T>
@@ -222,20 +222,20 @@ inline Value on_bits(int opcode, const Value& a, const Value& b, const Value& c)
   const int64_t i = a.integer(), j = b.integer();
   // clang-format off
   switch (opcode) {
-    case 6: return word(i, !wide);
+    case 6: return of_bits(i, !wide);
     case 7: return wide ? number(static_cast<double>(i)) : number(static_cast<float>(i));
-    case 22: return word(a.bits & b.bits, wide);
-    case 23: return word(a.bits | b.bits, wide);
-    case 24: return word(a.bits ^ b.bits, wide);
-    case 25: return word(b.bits < length ? a.bits << b.bits : 0, wide);
-    case 26: return word(b.bits < length ? a.bits >> b.bits : 0, wide);
-    case 27: return word(a.bits + b.bits, wide);
-    case 28: return word(a.bits - b.bits, wide);
-    case 29: return word(a.bits * b.bits, wide);
-    case 30: return j == -1 ? word(0 - a.bits, wide) : word(j == 0 ? -1 : i / j, wide);
+    case 22: return of_bits(a.bits & b.bits, wide);
+    case 23: return of_bits(a.bits | b.bits, wide);
+    case 24: return of_bits(a.bits ^ b.bits, wide);
+    case 25: return of_bits(b.bits < length ? a.bits << b.bits : 0, wide);
+    case 26: return of_bits(b.bits < length ? a.bits >> b.bits : 0, wide);
+    case 27: return of_bits(a.bits + b.bits, wide);
+    case 28: return of_bits(a.bits - b.bits, wide);
+    case 29: return of_bits(a.bits * b.bits, wide);
+    case 30: return j == -1 ? of_bits(0 - a.bits, wide) : of_bits(j == 0 ? -1 : i / j, wide);
     case 31: return truth(i < j, wide);
     case 32: return truth(i == j, wide);
-    default: return word((a.bits & b.bits) | (~a.bits & c.bits), wide);
+    default: return of_bits((a.bits & b.bits) | (~a.bits & c.bits), wide);
   }
   // clang-format on
 }
@@ -255,7 +255,7 @@ inline void compute(int opcode, const Value* inputs, int count, std::vector<Valu
   }
 }
 
-// What is stored to one word of a result.
+// What is stored to one part of a result.
 class Total {
  public:
   void add(const Value& term) {
@@ -294,18 +294,18 @@ class Total {
   bool is_known_ = true, is_whole_ = true;
 };
 
-inline Value word_at(const Bytes& bytes, const Array& array, size_t index) {
-  const int size = array.element.word_bytes;
+inline Value part_at(const Bytes& bytes, const Array& array, size_t index) {
+  const int size = array.element.part_bytes;
   if (size == 1) return truth(bytes[index], false);
   Value value{0, size == 8};
   std::memcpy(&value.bits, &bytes[index * size], size);
   return value;
 }
 
-inline size_t word_count(const Array& array) {
-  size_t words = array.element.words;
-  for (const int64_t size : array.shape) words *= size;
-  return words;
+inline size_t part_count(const Array& array) {
+  size_t parts = array.element.parts;
+  for (const int64_t size : array.shape) parts *= size;
+  return parts;
 }
 
 class Interpreter {
@@ -314,9 +314,9 @@ class Interpreter {
               const std::vector<Bytes>& memory, const std::vector<Array>& results)
       : program_(program), operands_(operands), memory_(memory), results_(results) {}
 
-  // For each word of each result.
+  // For each part of each result.
   std::vector<std::vector<Total>> run(const std::vector<int64_t>& box) {
-    for (const Array& result : results_) totals_.emplace_back(word_count(result));
+    for (const Array& result : results_) totals_.emplace_back(part_count(result));
     int64_t points = 1;
     for (const int64_t size : box) points *= size;
     point_.resize(box.size());
@@ -337,7 +337,7 @@ class Interpreter {
       const int32_t axis = next();
       index = index * size + (axis == -1 ? 0 : point_[axis]);
     }
-    return index * array.element.words;
+    return index * array.element.parts;
   }
 
   void run_at_the_point() {
@@ -361,17 +361,17 @@ class Interpreter {
       const int operand = next();
       const Array& array = operands_[operand];
       const size_t index = next_index(array);
-      for (int part = 0; part < array.element.words; ++part)
-        values_.push_back(word_at(memory_[operand], array, index + part));
+      for (int part = 0; part < array.element.parts; ++part)
+        values_.push_back(part_at(memory_[operand], array, index + part));
     } else if (opcode == 1) {
       const int result = next();
       const size_t index = next_index(results_[result]);
-      for (int part = 0; part < results_[result].element.words; ++part)
+      for (int part = 0; part < results_[result].element.parts; ++part)
         totals_[result][index + part].add(values_[next()]);
     } else if (opcode == 2) {
       const bool wide = next();
       const uint64_t low = static_cast<uint32_t>(next()), high = static_cast<uint32_t>(next());
-      values_.push_back(word(high << 32 | low, wide));
+      values_.push_back(of_bits(high << 32 | low, wide));
     } else if (opcode == 3) {
       const Op& op = kOps[next()];
       const bool wide = next();

@@ -19,7 +19,7 @@ using namespace jaxcomplex::regions;
 using reference::Bytes;
 
 struct Case {
-  std::vector<int32_t> words;
+  std::vector<int32_t> codes;
   std::vector<Array> operands, results;
   std::vector<int64_t> box;
 };
@@ -38,12 +38,12 @@ class Writer {
     for (int64_t rank = below(5), points = 1; rank > 0; --rank, points *= case_.box.back()) {
       case_.box.push_back(std::min(kSizes[below(std::size(kSizes))], most_points / points));
     }
-    case_.words = {kFormatVersion, static_cast<int32_t>(case_.box.size())};
+    case_.codes = {kFormatVersion, static_cast<int32_t>(case_.box.size())};
   }
 
   void add(Opcode opcode, std::initializer_list<int32_t> immediates) {
-    case_.words.push_back(static_cast<int32_t>(opcode));
-    case_.words.insert(case_.words.end(), immediates);
+    case_.codes.push_back(static_cast<int32_t>(opcode));
+    case_.codes.insert(case_.codes.end(), immediates);
   }
 
   // A load, or a store but for its inputs. `axes` has a bit for each.
@@ -57,7 +57,7 @@ class Writer {
     if (below(4) == 0) order.push_back(-1);
     Array& array = arrays.emplace_back(Array{element, {}});
     for (const int32_t axis : order) array.shape.push_back(axis < 0 ? 1 : case_.box[axis]);
-    case_.words.insert(case_.words.end(), order.begin(), order.end());
+    case_.codes.insert(case_.codes.end(), order.begin(), order.end());
   }
 
   Opcode between(Opcode first, Opcode last) {
@@ -93,19 +93,19 @@ class Generator : public Writer {
 
  private:
   void add_inputs(int count) {
-    for (; count > 0; --count) case_.words.push_back(values_ - 1 - below(std::min(values_, 6)));
+    for (; count > 0; --count) case_.codes.push_back(values_ - 1 - below(std::min(values_, 6)));
   }
 
   void add_load(int axes) {
-    const int words = 1 + below(2);
-    add_transfer(Opcode::kLoad, axes, {wide_ ? 8 : 4, words});
-    values_ += words;
+    const int parts = 1 + below(2);
+    add_transfer(Opcode::kLoad, axes, {wide_ ? 8 : 4, parts});
+    values_ += parts;
   }
 
   void add_store() {
-    const int words = 1 + below(2);
-    add_transfer(Opcode::kStore, below(kAllAxes + 1), {wide_ ? 8 : 4, words});
-    add_inputs(words);
+    const int parts = 1 + below(2);
+    add_transfer(Opcode::kStore, below(kAllAxes + 1), {wide_ ? 8 : 4, parts});
+    add_inputs(parts);
   }
 
   void add_arithmetic(bool any_opcode) {
@@ -195,10 +195,10 @@ class TypedGenerator : public Writer {
   void add_load(Type type, int axes) {
     type.wide &= type.sort != kTruth;
     const int bytes = type.sort == kTruth ? 1 : type.wide ? 8 : 4;
-    const int words = type.sort == kFloat ? 1 + below(2) : 1;
-    add_transfer(Opcode::kLoad, axes, {bytes, words});
-    define(type, words);
-    Bytes& memory = memory_.emplace_back(reference::word_count(case_.operands.back()) * bytes);
+    const int parts = type.sort == kFloat ? 1 + below(2) : 1;
+    add_transfer(Opcode::kLoad, axes, {bytes, parts});
+    define(type, parts);
+    Bytes& memory = memory_.emplace_back(reference::part_count(case_.operands.back()) * bytes);
     // A guard skips only where its truth is false in a whole tile.
     const int rarity = below(2) ? 2 : 1000;
     for (size_t i = 0; i < memory.size(); i += bytes) {
@@ -246,7 +246,7 @@ class TypedGenerator : public Writer {
       if (kind == 'c') inputs.push_back(input({kFloat, wide}));
     }
     add(Opcode::kCall, {number, wide});
-    case_.words.insert(case_.words.end(), inputs.begin(), inputs.end());
+    case_.codes.insert(case_.codes.end(), inputs.begin(), inputs.end());
     const auto count = op.results.size() + std::count(op.results.begin(), op.results.end(), 'c');
     define({kFloat, wide}, latest_ = static_cast<int>(count));
   }
@@ -273,7 +273,7 @@ class TypedGenerator : public Writer {
     if (opcode == Opcode::kSelect && below(2)) inputs.push_back(input({kTruth, from.wide}));
     while (static_cast<int>(inputs.size()) < input_count(opcode)) inputs.push_back(input(from));
     add(opcode, {});
-    case_.words.insert(case_.words.end(), inputs.begin(), inputs.end());
+    case_.codes.insert(case_.codes.end(), inputs.begin(), inputs.end());
     define(to, latest_ = 1 + (opcode >= Opcode::kComplexMultiply));
   }
 
@@ -282,10 +282,10 @@ class TypedGenerator : public Writer {
     const bool wide = below(2);
     int32_t truth = input({kTruth, wide});
     add(Opcode::kGuard, {0, truth});
-    const size_t count_at = case_.words.size() - 2;
+    const size_t count_at = case_.codes.size() - 2;
     instructions_ = 0;
     for (int i = below(3); i >= 0; --i) add_arithmetic();
-    case_.words[count_at] = instructions_;
+    case_.codes[count_at] = instructions_;
 
     const int32_t guarded = last();
     const Type type = types_.back();
@@ -301,13 +301,13 @@ class TypedGenerator : public Writer {
   // Of the latest arithmetic.
   void add_store() {
     const Type type = types_.back();
-    const int words = type.sort == kFloat && below(2) ? 2 : 1;
-    const int32_t first = last() - below(latest_), second = words == 2 ? input(type) : 0;
+    const int parts = type.sort == kFloat && below(2) ? 2 : 1;
+    const int32_t first = last() - below(latest_), second = parts == 2 ? input(type) : 0;
     const int bytes = type.wide ? 8 : type.sort == kTruth && below(2) ? 1 : 4;
     const bool may_sum = type.sort == kFloat && below(2);
-    add_transfer(Opcode::kStore, may_sum ? below(kAllAxes) : kAllAxes, {bytes, words});
-    case_.words.push_back(first);
-    if (words == 2) case_.words.push_back(second);
+    add_transfer(Opcode::kStore, may_sum ? below(kAllAxes) : kAllAxes, {bytes, parts});
+    case_.codes.push_back(first);
+    if (parts == 2) case_.codes.push_back(second);
   }
 
   std::vector<Type> types_;  // of each value
@@ -322,12 +322,12 @@ std::vector<Bytes> allocate(const std::vector<Array>& arrays) {
   std::mt19937 random(0);
   std::vector<Bytes> memory;
   for (const Array& array : arrays) {
-    const size_t words = reference::word_count(array);
-    Bytes& bytes = memory.emplace_back(words * array.element.word_bytes);
-    for (size_t i = 0; i < words && array.element.word_bytes > 1; ++i) {
+    const size_t parts = reference::part_count(array);
+    Bytes& bytes = memory.emplace_back(parts * array.element.part_bytes);
+    for (size_t i = 0; i < parts && array.element.part_bytes > 1; ++i) {
       const double wide = static_cast<double>(random()) * 0x1p-31 - 0.25;
       const float narrow = static_cast<float>(wide);
-      array.element.word_bytes == 8 ? std::memcpy(&bytes[8 * i], &wide, 8)
+      array.element.part_bytes == 8 ? std::memcpy(&bytes[8 * i], &wide, 8)
                                     : std::memcpy(&bytes[4 * i], &narrow, 4);
     }
   }
@@ -344,7 +344,7 @@ std::vector<Job::Buffer> buffers_of(std::vector<Bytes>& memory) {
 int64_t run(const Case& x, std::vector<Bytes>& operands, bool backwards,
             std::vector<Bytes>& results) {
   Program program{};
-  if (decode({x.words.data(), x.words.size(), reference::kOpNames}, x.operands, x.results, program))
+  if (decode({x.codes.data(), x.codes.size(), reference::kOpNames}, x.operands, x.results, program))
     return -1;
   results = allocate(x.results);
   const auto plan = std::make_shared<const Plan>(make_plan(std::move(program)));
@@ -354,11 +354,11 @@ int64_t run(const Case& x, std::vector<Bytes>& operands, bool backwards,
   return tasks;
 }
 
-// For each opcode and width, how many stored words it made that the reference could judge.
+// For each opcode and width, how many stored parts it made that the reference could judge.
 using Judged = int[static_cast<int>(Opcode::kSum)][2];
 
 bool agrees_with_reference(const Case& x, std::vector<Bytes>& operands, Judged& judged) {
-  const auto totals = reference::Interpreter(x.words, x.operands, operands, x.results).run(x.box);
+  const auto totals = reference::Interpreter(x.codes, x.operands, operands, x.results).run(x.box);
   std::vector<std::vector<Bytes>> results(supported_isa_count());
   for (int isa = 0; isa < supported_isa_count(); ++isa) {
     set_active_isa(isa);
@@ -366,13 +366,13 @@ bool agrees_with_reference(const Case& x, std::vector<Bytes>& operands, Judged& 
   }
   for (size_t k = 0; k < totals.size(); ++k) {
     for (size_t i = 0; i < totals[k].size(); ++i) {
-      const reference::Value expected = totals[k][i].value(x.results[k].element.word_bytes == 8);
+      const reference::Value expected = totals[k][i].value(x.results[k].element.part_bytes == 8);
       judged[expected.opcode][expected.wide] += expected.known != reference::Known::kNothing;
       for (int isa = 0; isa < supported_isa_count(); ++isa) {
-        const reference::Value actual = reference::word_at(results[isa][k], x.results[k], i);
+        const reference::Value actual = reference::part_at(results[isa][k], x.results[k], i);
         if (allows(expected, actual)) continue;
         std::printf("on %s, opcode %d gave %#" PRIx64 " and not %#" PRIx64
-                    " for word %zu of result %zu: ",
+                    " for part %zu of result %zu: ",
                     isa_name(isa), expected.opcode, actual.bits, expected.bits, i, k);
         return false;
       }
@@ -398,7 +398,7 @@ bool check_against_reference() {
     if (!is_indirect(static_cast<Opcode>(opcode)))
       fewest = std::min({fewest, judged[opcode][0], judged[opcode][1]});
   }
-  std::printf("regions agree with the reference, in at least %d words for each opcode and width\n",
+  std::printf("regions agree with the reference, in at least %d parts for each opcode and width\n",
               fewest);
   return fewest > 1000;
 }
@@ -428,7 +428,7 @@ bool check_same_bits() {
       set_active_isa(isa);
       run(x, operands, true, actual);
       for (size_t i = 0; i < actual.size(); ++i) {
-        if ((x.results[i].element.word_bytes == 8 ? agree<double> : agree<float>)(actual[i],
+        if ((x.results[i].element.part_bytes == 8 ? agree<double> : agree<float>)(actual[i],
                                                                                   expected[i]))
           continue;
         return std::printf("region %d differs on %s\n", number, isa_name(isa)), false;
@@ -443,17 +443,17 @@ void corrupt(Generator& generator, Case& x) {
   static constexpr int32_t kWild[] = {-1, -2, 16, 17, 1000, INT32_MAX, INT32_MIN};
   std::vector<Array>& arrays = generator.below(2) ? x.operands : x.results;
   Array& array = arrays[generator.below(arrays.size())];
-  const auto word = x.words.begin() + generator.below(x.words.size());
+  const auto code = x.codes.begin() + generator.below(x.codes.size());
   // clang-format off
   switch (generator.below(10)) {
-    case 0: *word = kWild[generator.below(std::size(kWild))]; break;
-    case 1: x.words.insert(word, generator.below(40)); break;
-    case 2: if (x.words.size() > 1) x.words.erase(word); break;
-    case 3: x.words.erase(word + 1, x.words.end()); break;
+    case 0: *code = kWild[generator.below(std::size(kWild))]; break;
+    case 1: x.codes.insert(code, generator.below(40)); break;
+    case 2: if (x.codes.size() > 1) x.codes.erase(code); break;
+    case 3: x.codes.erase(code + 1, x.codes.end()); break;
     case 4: array.element = {generator.below(2) ? 1 : 8, 1}; break;
     case 5: if (!array.shape.empty()) array.shape[0] = generator.below(4); break;
-    case 6: *word = generator.below(40); break;
-    default: *word ^= 1 << generator.below(3);
+    case 6: *code = generator.below(40); break;
+    default: *code ^= 1 << generator.below(3);
   }
   // clang-format on
 }

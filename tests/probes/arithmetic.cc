@@ -48,7 +48,7 @@ Outcome<V> step(std::string_view name, V a, V b, V c, V d) {
   if (name == "square") return {square(x)};
   if (name == "nudged") return {nudged(a, b, c)};
   if (name == "quotient") return {quotient(x, divisor(y))};
-  if (name == "inverse") return {inverse(x)};
+  if (name == "inverse") return {reciprocal(x)};
   if (name == "root") return {root(x).value};
   if (name == "hypot") return {root(sum_of_squares(x, y)).value};
   if (name == "rough_reciprocal") return {{rough_reciprocal(a), 0}};

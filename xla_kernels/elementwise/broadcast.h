@@ -8,7 +8,7 @@
 
 namespace jaxcomplex {
 
-// No axis that is kept has length 1, so more would take terabytes.
+// Every axis that is kept has length 2 or more, so an array with more axes would take terabytes.
 constexpr int kMaxAxes = 40;
 
 struct Broadcast {
@@ -16,13 +16,14 @@ struct Broadcast {
     int64_t length;
     int64_t strides[kMaxOperands];  // in bytes; 0 where the operand repeats
   };
-  // The innermost first, along which an operand is dense or repeats. With none the call is flat:
-  // `ElementwiseCall` says all there is to say.
+  // The innermost axis comes first, and along it each operand is dense or repeats. With no axes the
+  // call is *flat*: each operand is a scalar or has the result's size.
   std::vector<Axis> axes;
   // The sizes of one element. They are 0 where there is no buffer.
   int operand_bytes[kMaxOperands], result_bytes[kMaxResults];
 
-  // Adds an axis outside the others, as part of the last if every operand runs on from that.
+  // Adds an axis outside the others. It is merged with the last one if every operand steps through
+  // both evenly.
   void add_outer(const Axis& axis) {
     if (axis.length == 1) return;
     bool runs_on = !axes.empty();

@@ -12,7 +12,8 @@
 
 namespace jaxcomplex {
 
-// In place of an op's index: the custom call that names its op, and reads shapes.
+// The index for `jaxcomplex_elementwise`, the custom call that takes its op's name as an attribute
+// and broadcasts its operands.
 constexpr int kAnyOp = kOpCount;
 
 struct CheckedCall {

@@ -12,10 +12,10 @@ namespace jaxcomplex::avx2 {
 template <class T>
 struct Register;
 
-#define JC_REGISTER(T, Word, SignedWord, ps, gather)                                              \
+#define JC_REGISTER(T, Unsigned, Signed, ps, gather)                                              \
   using Real = T __attribute__((vector_size(32)));                                                \
-  using Bits = Word __attribute__((vector_size(32)));                                             \
-  using Mask = SignedWord __attribute__((vector_size(32)));                                       \
+  using Bits = Unsigned __attribute__((vector_size(32)));                                         \
+  using Mask = Signed __attribute__((vector_size(32)));                                           \
   static constexpr int kWidth = 32 / sizeof(T);                                                   \
   static JC_INLINE Real splat(T x) { return _mm256_set1_##ps(x); }                                \
   static JC_INLINE Real fma(Real a, Real b, Real c) { return _mm256_fmadd_##ps(a, b, c); }        \

@@ -13,9 +13,9 @@ template <class T>
 struct Register;
 
 // The masked forms with every lane on: the plain ones trip GCC 12's uninitialised-value warning.
-#define JC_REGISTER(T, Word, width, ps, epi, gather)                                               \
+#define JC_REGISTER(T, Unsigned, width, ps, epi, gather)                                           \
   using Real = T __attribute__((vector_size(64)));                                                 \
-  using Bits = Word __attribute__((vector_size(64)));                                              \
+  using Bits = Unsigned __attribute__((vector_size(64)));                                          \
   using Mask = __mmask##width;                                                                     \
   static constexpr int kWidth = width;                                                             \
   static constexpr Mask kAll = (1 << width) - 1;                                                   \
@@ -49,7 +49,7 @@ struct Register;
       return _mm512_mask_##gather##_##ps(Real{}, kAll, (__m512i)index, table, sizeof(T));          \
     }                                                                                              \
   }                                                                                                \
-  static JC_INLINE void shuffle(Real& first, Real& second, Bits order, Word second_offset) {       \
+  static JC_INLINE void shuffle(Real& first, Real& second, Bits order, Unsigned second_offset) {   \
     const Real a = first, b = second;                                                              \
     first = _mm512_permutex2var_##ps(a, (__m512i)order, b);                                        \
     second = _mm512_permutex2var_##ps(a, (__m512i)(order + second_offset), b);                     \

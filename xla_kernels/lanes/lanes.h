@@ -33,8 +33,8 @@ JC_INLINE To bit_cast(From from) {
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
-// The exponents that stand for infinity's and zero's. No sum of a few finite ones nears them, and
-// zero outweighs infinity.
+// The exponents that `order` gives for infinity and zero. No sum of a few finite exponents comes
+// near them. Zero's is the larger in size, so that zero times infinity comes out as zero.
 constexpr double kInfiniteOrder = 0x1p15, kZeroOrder = -0x1p17;
 
 template <class T>
@@ -64,12 +64,12 @@ struct Lanes {
   using R = Register<T>;
   using Real = typename R::Real;
   using Bits = typename R::Bits;
-  using Word = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
+  using Unsigned = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
   static constexpr int kWidth = R::kWidth;
   static constexpr int kFractionBits = std::numeric_limits<T>::digits - 1;
   static constexpr int kBias = std::numeric_limits<T>::max_exponent - 1;
-  static constexpr Word kSignBit = Word{1} << (8 * sizeof(T) - 1);
-  static constexpr Word kFraction = (Word{1} << kFractionBits) - 1;
+  static constexpr Unsigned kSignBit = Unsigned{1} << (8 * sizeof(T) - 1);
+  static constexpr Unsigned kFraction = (Unsigned{1} << kFractionBits) - 1;
 
   Real v;
 
@@ -128,9 +128,10 @@ struct Lanes {
     return {R::top_bit(a.bits() << (8 * sizeof(T) - 1 - bit))};
   }
 
-  // For a >= 0. One less than zero's bits is a NaN, which is not less than anything.
+  // a == 0 or a > bound, for a >= 0, in one comparison. Subtracting 1 from the bits turns zero into
+  // a NaN, which is not less than anything.
   friend JC_INLINE Mask zero_or_above(Lanes a, Lanes bound) {
-    return {R::not_less(of_bits(a.bits() - Word{1}).v, bound.v)};
+    return {R::not_less(of_bits(a.bits() - Unsigned{1}).v, bound.v)};
   }
 
   // Entry `index` of a table whose size is a power of two. The index is a whole number, and counts
@@ -140,7 +141,7 @@ struct Lanes {
     static_assert((kSize & (kSize - 1)) == 0, "pad the table to a power of two");
     // Adding this leaves the integer in the fraction's last bits.
     const Lanes shifted = index + 1.5 * static_cast<double>(kFraction + 1);
-    return of(R::look_up(table, shifted.bits() & Word{kSize - 1}));
+    return of(R::look_up(table, shifted.bits() & Unsigned{kSize - 1}));
   }
 
   // floor(log2 |a|) for any a, subnormals included. A NaN counts as infinite.
@@ -163,15 +164,16 @@ struct Lanes {
 
   // The power of two c with 3/4 <= a/c < 3/2.
   friend JC_INLINE Lanes nearest_power_of_two(Lanes a) {
-    return of_bits((a.bits() + (Word{1} << (kFractionBits - 1))) & ~kFraction);
+    return of_bits((a.bits() + (Unsigned{1} << (kFractionBits - 1))) & ~kFraction);
   }
   // A number's bits are nearly linear in its logarithm. So these are 1/a within 5.1%, and
   // 1/sqrt(a) within 3.5%.
   friend JC_INLINE Lanes reciprocal_guess(Lanes a) {
-    return of_bits(static_cast<Word>(sizeof(T) == 4 ? 0x7ef311c7 : 0x7fde6238e0000000) - a.bits());
+    return of_bits(static_cast<Unsigned>(sizeof(T) == 4 ? 0x7ef311c7 : 0x7fde6238e0000000) -
+                   a.bits());
   }
   friend JC_INLINE Lanes rsqrt_guess(Lanes a) {
-    return of_bits(static_cast<Word>(sizeof(T) == 4 ? 0x5f37642f : 0x5fe6ec85e0000000) -
+    return of_bits(static_cast<Unsigned>(sizeof(T) == 4 ? 0x5f37642f : 0x5fe6ec85e0000000) -
                    (a.bits() >> 1));
   }
   // floor(log2(a)).

@@ -1,4 +1,4 @@
-// Scaling in line, for ops so cheap that a stand-in's passes would cost more than their formula.
+// Scaling within the formula, for ops so cheap that the two passes of rescaling.h would cost more.
 #pragma once
 
 #include "xla_kernels/math/ranges.h"
@@ -6,7 +6,8 @@
 
 namespace jaxcomplex::JC_TARGET {
 
-// The order that a balanced number has. It is high, so that the smaller part stays normal too.
+// A balanced number's larger part has this exponent. It is high, so that the smaller part stays
+// normal too.
 template <class V>
 constexpr int kLevel = kRange<V, 3> - 2;
 

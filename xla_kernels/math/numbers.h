@@ -13,8 +13,8 @@ using Indices = std::integer_sequence<int, i...>;
 template <int kCount>
 using FirstIndices = std::make_integer_sequence<int, kCount>;
 
-// A real or integer member uses `re` alone. The type carries the indices, so that code expands over
-// them and needs no loop, which would keep the members out of registers.
+// A real or integer member uses `re` alone. The indices are part of the type, so that code can
+// expand over them as a pack. A loop would keep the members out of registers.
 template <class V, class I>
 struct Numbers;
 

@@ -6,14 +6,17 @@
 //   evaluate(...)   the values and slopes, for any lane type
 //   special(...)    the results at a NaN, a pole or the like
 // Tiny and huge operands are fast if it also has this, which gets them unfolded:
-//   rescaled(..., op)  the results, by one call of op(...) on an ordinary stand-in (rescaling.h)
+//   rescaled(..., op)  the results, by one call of op(...) on a scaled input (rescaling.h)
 // An op with several formulas sets kFormulas, and has in place of `evaluate`:
 //   formula(...)               the number of the formula for each lane, 0 being the commonest
 //   evaluate(Formula<k>, ...)  for each k. It may get other formulas' elements in unused lanes.
 //
-// An op's comment gives its error budget in ULP, the reason for its ordinary range, and the worst
-// error that tools/accuracy.py has found. Those near 0.75 are mostly subnormal results, which are
-// rounded a second time as they are scaled. polynomial.h says what standard and high accuracy are.
+// An op's comment has these entries:
+//   Budget     its errors in ULP. polynomial.h says what standard and high accuracy are.
+//   Ordinary   the reason for its ordinary range.
+//   Worst of   the worst error that tools/accuracy.py or special_accuracy.py has found, and where.
+//              Those near 0.75 are mostly subnormal results, which scaling rounds a second time.
+//   Bits of    hashes of its complex64 and complex128 results, for tests/native/kernel_test.cc.
 #pragma once
 
 #include "xla_kernels/math/ranges.h"
@@ -40,7 +43,7 @@ struct Op {
   }
 };
 
-// Without `rescaled`, an op's operands are their own stand-in.
+// Without `rescaled`, an op's operands are their own scaled input.
 template <class F, class Call, class... X>
 JC_INLINE auto call_rescaled(int, Call op, X... x) -> decltype(F::rescaled(x..., op)) {
   return F::rescaled(x..., op);
@@ -135,7 +138,7 @@ JC_INLINE Complex<Lanes<T>> as_number(Lanes<T> x) {
   return {x, 0};
 }
 
-// `ordinary` takes the stand-in's operands, and gives their results.
+// `ordinary` takes the scaled input's operands, and gives their results.
 template <class F, class V, class Ordinary, int... i>
 JC_INLINE ResultsOf<F, V> evaluate_rescaled(const Numbers<V, Indices<i...>>& operands,
                                             Ordinary ordinary) {

@@ -12,7 +12,7 @@ namespace jaxcomplex::JC_TARGET {
 template <class V, int kDegree>
 constexpr int kRange = kDegree == 2 ? (V::kBias - 1 - kPrecision<V>) / 2 : (V::kBias - 7) / kDegree;
 
-// For x >= 0. Zero passes all of these. NaN passes this one, and fails the others.
+// These take x >= 0, and are true at zero. At a NaN, `not_tiny` is true and `moderate` is false.
 template <int kDegree, class V>
 JC_INLINE MaskOf<V> not_tiny(V x) {
   return zero_or_above(x, kTwoTo<-kRange<V, kDegree>>);

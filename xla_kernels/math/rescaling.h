@@ -1,8 +1,12 @@
-// Tiny and huge numbers, through an ordinary *stand-in*.
+// Computes an op at a tiny or huge number from its results at an ordinary one, the *scaled input*.
 //
-// Far out and near 0, an op is a power of z or its logarithm, so both parts can be multiplied by a
-// common power of two. Beside an axis, each part of a result is a constant or a power of the small
-// coordinate, so that can be *lifted* by another. Both are exact, and are undone on the results.
+// Far out and near 0, an op is a power of z or a logarithm, so both parts can be multiplied by a
+// *common* power of two. Beside an axis, each part of a result is a constant or a power of the
+// small coordinate, so that coordinate alone can be multiplied by a further power of two, or
+// *lifted*. Both scalings are exact, and are undone on the results.
+//
+// A number's *order* is floor(log2 |x|). A term is *slight* beside another if it is too small to
+// change their sum. A lifted coordinate must still be slight.
 #pragma once
 
 #include "xla_kernels/math/arithmetic/coefficients.h"
@@ -10,11 +14,11 @@
 
 namespace jaxcomplex::JC_TARGET {
 
-// A part whose order is this far below what it meets changes that by under u/16.
+// A term whose order is this far below another's changes their sum by under u/16.
 template <class V>
 constexpr int kSlight = kPrecision<V> + 5;
 
-// The same for its square.
+// The same for a sum of their squares.
 template <class V>
 constexpr int kSlightSquare = kPrecision<V> / 2 + 4;
 
@@ -31,48 +35,50 @@ JC_INLINE V shifted(V x, V k) {
                    select(infinite, k + kInfiniteOrder, k));
 }
 
-// x + k step away from 0, for k >= 0. Where k is not 0 it must double x at least, which halves the
-// weight of x's error.
+// Moves x away from 0 by k steps, for k >= 0, which undoes the scaling of a logarithm's argument. A
+// nonzero k must at least double x, so that x's own rounding error counts for half at most.
 template <class V>
 JC_INLINE V plus_steps(V x, V k, Dw<V> step) {
   const V sum = fma(k, step.hi, fma(k, step.lo, abs(x)));
   return times_sign(select(k > kInfiniteOrder / 2, V(kInfinity), sum), x);
 }
 
-// Leaves these lanes to the next tier. It serves for a stand-in, and for a value.
+// NaN in these lanes. In a scaled input or a restored value, that leaves them to the next tier.
 template <class V>
 JC_INLINE Complex<V> declined_where(MaskOf<V> condition, Complex<V> z) {
   return select(condition, Complex<V>{kNaN, kNaN}, z);
 }
 
 template <class V>
-struct StandIn {
+struct ScaledInput {
   V common;
   Complex<V> lift;
   Complex<V> z;
 
   // Multiplies by 2^common, and then lifts each part whose order is below its floor up to that.
-  JC_INLINE StandIn(Complex<V> given, V common, Complex<V> floor)
+  JC_INLINE ScaledInput(Complex<V> given, V common, Complex<V> floor)
       : common(common),
         lift{max(floor.re - (order(given.re) + common), 0),
              max(floor.im - (order(given.im) + common), 0)},
         z{shifted(given.re, common + lift.re), shifted(given.im, common + lift.im)} {}
 
   // Lifts each part that is slight beside 1.
-  static JC_INLINE StandIn lifted(Complex<V> z) { return {z, 0, {-kSlight<V>, -kSlight<V>}}; }
+  static JC_INLINE ScaledInput lifted(Complex<V> z) { return {z, 0, {-kSlight<V>, -kSlight<V>}}; }
   // Lifts a part that is slight beside the other.
-  static JC_INLINE StandIn scaled(Complex<V> z, V common) {
+  static JC_INLINE ScaledInput scaled(Complex<V> z, V common) {
     const V floor = order(z) + common - kSlight<V>;
     return {z, common, {floor, floor}};
   }
-  static JC_INLINE StandIn near_one(Complex<V> z) { return scaled(z, -order(z)); }
+  static JC_INLINE ScaledInput near_one(Complex<V> z) { return scaled(z, -order(z)); }
 
-  // The true result, if that has this degree in z, and the lifts enlarged its parts by 2^gain.
+  // Undoes the scalings on a result w that goes as z^degree, and whose parts the lifts have
+  // enlarged by 2^gain.
   JC_INLINE Complex<V> restored(Complex<V> w, V degree, Complex<V> gain) const {
     return {scale_far(w.re, fnma(degree, common, -gain.re)),
             scale_far(w.im, fnma(degree, common, -gain.im))};
   }
-  // Symmetry says which parts vanish on the axes, and so follow a lifted coordinate.
+  // A part of a result that vanishes on an axis is proportional to the distance from it, and so has
+  // gained that coordinate's lift. The op's symmetry says which parts those are.
   JC_INLINE Complex<V> mirrored(Complex<V> w, V degree = 0) const {
     return restored(w, degree, {0, lift.im});
   }

@@ -1,5 +1,6 @@
 // A *total* op takes every element itself, in doubles, and so has no tiers. The special functions
-// are total: their formulas are too long to compile for each tier, and keep exponents apart anyway.
+// are total: their formulas are too long to compile once for each tier, and avoid overflow by
+// keeping separate exponents.
 //
 // Its struct derives from Total<its symmetry>, and has, as in op.h:
 //   formula(...)                                if it sets kFormulas

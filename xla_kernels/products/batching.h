@@ -82,7 +82,9 @@ struct Product {
   }
 };
 
-// Lengthens a matrix dimension by a batch axis, if both arrays that have it stay evenly spaced.
+// Merges a batch axis of length `times` into a matrix dimension, if both arrays that have it stay
+// evenly spaced. `first` and `second` are their strides along the dimension, and the steps are
+// along the axis.
 inline bool extend(int64_t& length, int64_t times, int64_t& first, int64_t first_step,
                    int64_t& second, int64_t second_step) {
   if (length == 1) first = first_step, second = second_step;

@@ -24,7 +24,8 @@ constexpr int kScratchSlots = 2;
 struct Limits {
   int64_t tile;     // complex numbers in a scratch tile
   int64_t integer;  // the largest size or leading dimension, in complex numbers
-  // Matrices with this many entries repay a call each, which gemv, herk and sums need.
+  // gemv, herk and sums over items have no batched routine. Matrices with this many entries are
+  // large enough to get a call each.
   int64_t one_by_one;
 };
 
@@ -71,7 +72,7 @@ struct Herk {
   bool accumulate;
 };
 
-// Nothing unless the columns are contiguous.
+// x as BLAS takes it, or nothing if its columns are not contiguous or are too far apart.
 template <class T>
 std::optional<BlasMatrix<T>> by_columns(const Matrices<T>& x, int64_t rows, int64_t columns,
                                         char op, const Limits& limits) {
@@ -201,6 +202,7 @@ void call_blas(Backend& backend, Routine routine, const Run<T>& run) {
   }
 }
 
+// The sizes of the part of a run that passes through scratch memory at once.
 struct Tile {
   int64_t m, n, k, count;
 };
@@ -218,7 +220,8 @@ Tile largest_tile(const Plan<T>& plan, const Limits& limits) {
     }
     tile.count = std::min(tile.count, limits.tile / (rows * columns));
   };
-  // a is packed anew for each tile along n, so m gives way first while gemm stays efficient.
+  // a is packed again for each tile along n. So shrink m first and keep n long, as far as gemm
+  // stays efficient.
   while (plan.pack_a && plan.stage_out && tile.m * tile.n > limits.tile && tile.m >= 128) {
     tile.m = (tile.m + 1) / 2;
   }
@@ -281,7 +284,8 @@ void multiply_tile(Backend& backend, const Plan<T>& plan, const Run<T>& whole, i
   }
 }
 
-// For a run that does not sum its items. Like those below, false if scratch ran out.
+// For a run that does not sum its items. This and the functions below return false if there is no
+// scratch memory.
 template <class T, class Backend>
 [[nodiscard]] bool multiply_items(Backend& backend, const Run<T>& given) {
   const Plan<T> plan = cheapest_plan(given, backend.limits);

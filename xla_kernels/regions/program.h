@@ -26,10 +26,10 @@ enum class Opcode : int32_t {
 };
 // clang-format on
 
-// How an array's elements are kept. Floats and integers are both words.
+// How an array's elements are stored. A *part* is one float, integer or boolean.
 struct Element {
-  int word_bytes;  // 4, 8, or 1 for a boolean
-  int words;       // 2 if complex
+  int part_bytes;  // 4, 8, or 1 for a boolean
+  int parts;       // 2 if complex
 };
 
 struct Array {
@@ -49,7 +49,8 @@ struct View {
   int64_t strides[kMaxRank];
 };
 
-// A value is one word at each point. It is named by its place in the order of definition.
+// A *value* is 32 or 64 bits at each point of the box. Values are numbered in the order of their
+// definition.
 struct Instruction {
   Opcode opcode;
   bool wide;  // whether its results, or what it stores, have 64 bits and not 32
@@ -68,7 +69,7 @@ struct Program {
 };
 
 struct Encoding {
-  const int32_t* words;
+  const int32_t* codes;
   size_t length;
   std::string_view op_names;  // separated by spaces
 };

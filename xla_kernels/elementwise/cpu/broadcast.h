@@ -1,8 +1,8 @@
 // Runs a call whose operands repeat, as a series of flat calls.
 //
-// Each takes a whole number of tiles, whatever the rows' length, so that none has a tail. An
-// operand that is dense or constant over that span is read where it lies. Any other is gathered
-// into a buffer that stays in L1.
+// Each flat call takes a whole number of *stretches* of kStretch elements, whatever the rows'
+// length, so that only the last ends in a partly filled register. An operand that is dense or
+// constant over a call is read where it lies. Any other is gathered into a buffer that stays in L1.
 #pragma once
 
 #include <algorithm>
@@ -14,14 +14,14 @@
 
 namespace jaxcomplex {
 
-// One operand, in the order of the results' elements.
+// Reads one operand, in the order of the results' elements.
 class OperandReader {
  public:
-  static constexpr int kTile = 768;  // a multiple of every HotLanes' width
+  static constexpr int kStretch = 768;  // a multiple of every HotLanes' width
 
   void open(const ElementwiseCall& call, const Broadcast& broadcast, int k) {
     data_ = static_cast<const char*>(call.operands[k]), bytes_ = broadcast.operand_bytes[k];
-    // Without the other operands, more axes merge.
+    // Merge the axes again for this operand alone, which may join more of them.
     for (const Broadcast::Axis& axis : broadcast.axes) {
       own_.add_outer({axis.length, {axis.strides[k]}});
     }
@@ -40,7 +40,7 @@ class OperandReader {
     bool is_scalar;
   };
 
-  // `count` is at most a tile, or else at most `plain_length(first)`.
+  // `count` is at most a stretch, or else at most `plain_length(first)`.
   Span read(int64_t first, int64_t count) {
     const int skipped = static_cast<int>(first % block_);
     first -= skipped, count += skipped;
@@ -59,9 +59,10 @@ class OperandReader {
   }
 
  private:
-  // Short inner axes form a block, whose offsets come from a table. A run is a series of blocks
-  // along the next axis, and is thus long enough to pay for finding its start by division.
-  static constexpr int kMaxBlock = 64, kCapacity = kTile + kMaxBlock;
+  // Short inner axes form a *block*, whose offsets come from a table. A *run* is a series of blocks
+  // along the next axis. Finding a run's start takes divisions, and blocks make it long enough to
+  // repay them.
+  static constexpr int kMaxBlock = 64, kCapacity = kStretch + kMaxBlock;
 
   struct Run {
     const char* start;
@@ -128,15 +129,15 @@ class OperandReader {
 
   template <int kBytes, int kSpread>
   static JC_INLINE void spread(char* to, const char* element) {
-    using Word = std::conditional_t<kBytes == 4, uint32_t, uint64_t>;
-    constexpr int kWords = 16 / sizeof(Word);
-    Word words[kWords];
+    using Unsigned = std::conditional_t<kBytes == 4, uint32_t, uint64_t>;
+    constexpr int kCount = 16 / sizeof(Unsigned);
+    Unsigned pattern[kCount];
     JC_UNROLL
-    for (int i = 0; i < kWords; ++i) {
-      std::memcpy(words + i, element + i * sizeof(Word) % kBytes, sizeof(Word));
+    for (int i = 0; i < kCount; ++i) {
+      std::memcpy(pattern + i, element + i * sizeof(Unsigned) % kBytes, sizeof(Unsigned));
     }
     JC_UNROLL
-    for (int i = 0; i < kSpread; i += 16) std::memcpy(to + i, words, 16);
+    for (int i = 0; i < kSpread; i += 16) std::memcpy(to + i, pattern, 16);
   }
 
   template <int kBytes, int kSpread>
@@ -172,7 +173,7 @@ inline void run_broadcast(int op, const ElementwiseCall& call, const Broadcast& 
                           int64_t begin, int64_t end) {
   if (broadcast.axes.empty()) return run_elementwise(op, call, begin, end);
 
-  constexpr int64_t kTile = OperandReader::kTile;
+  constexpr int64_t kStretch = OperandReader::kStretch;
   const int operands = scalar::signature_of(op).operands;
   OperandReader readers[kMaxOperands];
   for (int k = 0; k < operands; ++k) readers[k].open(call, broadcast, k);
@@ -181,7 +182,7 @@ inline void run_broadcast(int op, const ElementwiseCall& call, const Broadcast& 
   for (int64_t first = begin; first < end; first += part.count) {
     int64_t plain = end - first;
     for (int k = 0; k < operands; ++k) plain = std::min(plain, readers[k].plain_length(first));
-    part.count = std::min(std::max(plain - plain % kTile, kTile), end - first);
+    part.count = std::min(std::max(plain - plain % kStretch, kStretch), end - first);
     for (int k = 0; k < operands; ++k) {
       const OperandReader::Span span = readers[k].read(first, part.count);
       part.operands[k] = span.data, part.is_scalar[k] = span.is_scalar;

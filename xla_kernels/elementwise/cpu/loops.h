@@ -1,22 +1,24 @@
 // An op's compiled loops on one instruction set, as tables that one copy of `Tiers` can run.
 #pragma once
 
-#include "xla_kernels/elementwise/cpu/stand_in_passes.h"
+#include "xla_kernels/elementwise/cpu/scaled_input_passes.h"
 
 namespace jaxcomplex::JC_TARGET {
 
-// Small enough for L1, and a multiple of every HotLanes' width.
+// The elements that go through the tiers together: few enough for L1, and a multiple of every
+// HotLanes' width.
 constexpr int kBatch = 384;
 
 template <class T>
 struct VectorLoops {
-  using Sweep = int (*)(const Tile<T>&, int);
+  using Sweep = int (*)(const Buffers<T>&, int);
   int formulas;
   Sweep sweeps[kMaxResults][kMaxFormulas];  // by the number of slopes
-  int (*sort_by_formula)(const Tile<T>&, int, int (*)[kBatch], int*);
-  bool (*make_stand_ins)(const Tile<T>&, int, StandIns<T, kBatch>&);
-  int (*restore[2])(const Tile<T>&, int, const T*, int*);  // without and with slopes
-  int idle_share = 2;  // the first formula runs on all, if the others have one element in so many
+  int (*sort_by_formula)(const Buffers<T>&, int, int (*)[kBatch], int*);
+  bool (*make_scaled_inputs)(const Buffers<T>&, int, ScaledInputs<T, kBatch>&);
+  int (*restore[2])(const Buffers<T>&, int, const T*, int*);  // without and with slopes
+  // If at most 1 element in this many needs another formula, the first runs on all of them.
+  int idle_share = 2;
 };
 
 struct HotLoops {
@@ -26,9 +28,10 @@ struct HotLoops {
   const VectorLoops<double>* floats_as_doubles = nullptr;  // a total op has these for `floats`
 };
 
-using ColdLoop = void (*)(const Tile<double>&, int);
+using ColdLoop = void (*)(const Buffers<double>&, int);
 
-// The scalar fallback is not worth more than one loop of a kind, and has nothing to sort.
+// To save compile time, the scalar fallback has one loop for all formulas and any number of slopes.
+// With one lane, sorting by formula would gain nothing.
 template <class T>
 constexpr bool kHasOneLoop = HotLanes<T>::kWidth == 1;
 
@@ -49,7 +52,7 @@ constexpr VectorLoops<T> vector_loops_of() {
   VectorLoops<T> loops{kFormulas,
                        {},
                        nullptr,
-                       make_stand_ins<F, T, kBatch>,
+                       make_scaled_inputs<F, T, kBatch>,
                        {restore<F, T, kResultsWith<F, T, 0>>, restore<F, T, kResultCount<F>>}};
   if constexpr (kFormulas > 1) loops.sort_by_formula = sort_by_formula<F, T, kBatch>;
   set_sweeps<F, T, F::kSlopes>(loops, FirstIndices<kFormulas>{});

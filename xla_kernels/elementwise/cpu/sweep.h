@@ -1,7 +1,8 @@
-// The loops that an op is compiled into. Each covers a whole number of its lane type.
+// The loops that an op is compiled into. Each takes a count that is a multiple of its lane type's
+// width.
 #pragma once
 
-#include "xla_kernels/elementwise/cpu/tile.h"
+#include "xla_kernels/elementwise/cpu/buffers.h"
 #include "xla_kernels/math/op.h"
 
 namespace jaxcomplex::JC_TARGET {
@@ -15,8 +16,8 @@ JC_INLINE Complex<V> load_lanes(const void* array, int64_t index) {
   } else if constexpr (kKind == kReal) {
     z.re = V::load(static_cast<const T*>(array) + index);
   } else {
-    // A float rounds a large integer. An op that cares does not call it ordinary, and gets it
-    // exactly as a double.
+    // Converting a large integer to float rounds it. An op that needs it exactly calls it not
+    // ordinary, and then gets it as a double in a later tier.
     T reals[V::kWidth];
     for (int i = 0; i < V::kWidth; ++i) reals[i] = static_cast<T>(read<int32_t>(array, index + i));
     z.re = V::load(reals);
@@ -25,13 +26,14 @@ JC_INLINE Complex<V> load_lanes(const void* array, int64_t index) {
 }
 
 template <class F, class V, class T, int... k>
-JC_INLINE OperandsOf<F, V> load_operands(const Tile<T>& tile, int64_t index, Indices<k...>) {
-  return {load_lanes<F::OperandKinds::at(k), V>(tile.operands[k], index & tile.index_masks[k])...};
+JC_INLINE OperandsOf<F, V> load_operands(const Buffers<T>& buffers, int64_t index, Indices<k...>) {
+  return {load_lanes<F::OperandKinds::at(k), V>(buffers.operands[k],
+                                                index & buffers.index_masks[k])...};
 }
 
 template <class F, class V, class T>
-JC_INLINE OperandsOf<F, V> load_operands(const Tile<T>& tile, int64_t index) {
-  return load_operands<F, V>(tile, index, FirstIndices<F::OperandKinds::kCount>{});
+JC_INLINE OperandsOf<F, V> load_operands(const Buffers<T>& buffers, int64_t index) {
+  return load_operands<F, V>(buffers, index, FirstIndices<F::OperandKinds::kCount>{});
 }
 
 template <Kind kKind, class V>
@@ -49,19 +51,21 @@ JC_INLINE void store_lanes(void* array, int64_t index, Complex<V> z) {
 }
 
 template <class F, int k, class T>
-JC_INLINE bool is_wanted(const Tile<T>& tile) {
-  return k < F::ValueKinds::kCount || tile.results[k];
+JC_INLINE bool is_wanted(const Buffers<T>& buffers) {
+  return k < F::ValueKinds::kCount || buffers.results[k];
 }
 
 // Compilers move the work on a slope into the branch that stores it.
 template <class F, class T, class R, int... k>
-JC_INLINE void store_results(const Tile<T>& tile, int64_t index, const R& results, Indices<k...>) {
-  ((is_wanted<F, k>(tile) ? store_lanes<F::ValueKinds::at(k)>(tile.results[k], index, results[k])
-                          : void()),
+JC_INLINE void store_results(const Buffers<T>& buffers, int64_t index, const R& results,
+                             Indices<k...>) {
+  ((is_wanted<F, k>(buffers)
+        ? store_lanes<F::ValueKinds::at(k)>(buffers.results[k], index, results[k])
+        : void()),
    ...);
 }
 
-// A step is so long that the processor's own prefetching does not keep memory busy during it.
+// One turn of a sweep takes so long that the processor's own prefetcher leaves the memory idle.
 template <class V, Kind kKind, int kBytesAhead>
 JC_INLINE void prefetch(const void* array, int64_t index) {
   constexpr int kSize = size_of<typename V::Element>(kKind);
@@ -75,9 +79,11 @@ JC_INLINE void prefetch(const void* array, int64_t index) {
 }
 
 template <class F, class V, class T, int... k, int... j>
-JC_INLINE void prefetch_tile(const Tile<T>& tile, int64_t index, Indices<k...>, Indices<j...>) {
-  (prefetch<V, F::OperandKinds::at(k), 1024>(tile.operands[k], index & tile.index_masks[k]), ...);
-  (prefetch<V, F::ValueKinds::at(j), 512>(tile.results[j], index), ...);
+JC_INLINE void prefetch_buffers(const Buffers<T>& buffers, int64_t index, Indices<k...>,
+                                Indices<j...>) {
+  (prefetch<V, F::OperandKinds::at(k), 1024>(buffers.operands[k], index & buffers.index_masks[k]),
+   ...);
+  (prefetch<V, F::ValueKinds::at(j), 512>(buffers.results[j], index), ...);
 }
 
 // Appends first + i to the list for each set lane i, and returns the new length.
@@ -96,31 +102,34 @@ JC_INLINE int list_lanes(MaskOf<V> m, int first, int* list, int length) {
 
 constexpr int kOwnFormula = -1;
 
-// Computes the first kResults results, as far as the first lanes that are not all ordinary, and
-// returns how far that is.
+// Computes the first kResults results. It stops at the first group of lanes that are not all
+// ordinary, and returns how many elements it has done.
 template <class F, class T, int kResults, int kFormula = kOwnFormula>
-JC_OUTLINE int sweep(const Tile<T>& given, int count) {
+JC_OUTLINE int sweep(const Buffers<T>& given, int count) {
   using V = HotLanes<T>;
-  const Tile<T> tile = given;  // a copy, which the stores cannot alias
+  const Buffers<T> buffers = given;  // a copy, which the stores cannot alias
   for (int i = 0; i < count; i += V::kWidth) {
-    const OperandsOf<F, V> operands = load_operands<F, V>(tile, i);
-    prefetch_tile<F, V>(tile, i, FirstIndices<F::OperandKinds::kCount>{}, FirstIndices<kResults>{});
+    const OperandsOf<F, V> operands = load_operands<F, V>(buffers, i);
+    prefetch_buffers<F, V>(buffers, i, FirstIndices<F::OperandKinds::kCount>{},
+                           FirstIndices<kResults>{});
     if (JC_UNLIKELY(!all(is_ordinary<F>(operands)))) return i;
     if constexpr (kFormula == kOwnFormula) {
-      store_results<F>(tile, i, evaluate<F>(operands), FirstIndices<kResults>{});
+      store_results<F>(buffers, i, evaluate<F>(operands), FirstIndices<kResults>{});
     } else {
-      store_results<F>(tile, i, evaluate_formula<F, kFormula>(operands), FirstIndices<kResults>{});
+      store_results<F>(buffers, i, evaluate_formula<F, kFormula>(operands),
+                       FirstIndices<kResults>{});
     }
   }
   return count;
 }
 
-// Lists the elements of each formula, and returns how far a sweep would get.
+// Lists the elements of each formula but the first. It stops where `sweep` would, and returns that
+// count.
 template <class F, class T, int kCapacity>
-int sort_by_formula(const Tile<T>& tile, int count, int (*members)[kCapacity], int* sizes) {
+int sort_by_formula(const Buffers<T>& buffers, int count, int (*members)[kCapacity], int* sizes) {
   using V = HotLanes<T>;
   for (int i = 0; i < count; i += V::kWidth) {
-    const OperandsOf<F, V> operands = load_operands<F, V>(tile, i);
+    const OperandsOf<F, V> operands = load_operands<F, V>(buffers, i);
     if (!all(is_ordinary<F>(operands))) return i;
     const V own = formula_of<F>(operands);
     for (int k = 1; k < F::kFormulas; ++k)
@@ -131,11 +140,12 @@ int sort_by_formula(const Tile<T>& tile, int count, int (*members)[kCapacity], i
 
 // Computes every element.
 template <class F>
-JC_OUTLINE void sweep_unbounded(const Tile<double>& tile, int count) {
+JC_OUTLINE void sweep_unbounded(const Buffers<double>& buffers, int count) {
   using V = Lanes<double>;
   constexpr FirstIndices<kResultCount<F>> kEvery;
   for (int i = 0; i < count; i += V::kWidth) {
-    store_results<F>(tile, i, evaluate_unbounded<F>(load_operands<F, V>(tile, i), kEvery), kEvery);
+    store_results<F>(buffers, i, evaluate_unbounded<F>(load_operands<F, V>(buffers, i), kEvery),
+                     kEvery);
   }
 }
 

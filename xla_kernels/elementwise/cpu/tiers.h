@@ -2,7 +2,7 @@
 //
 //   1. the op's formula, if it is ordinary;
 //   2. the op's special values;
-//   3. the formula on an ordinary stand-in, which is scaled from it;
+//   3. the formula on a scaled input (math/rescaling.h);
 //   4. a float as a double, from step 1 again; and a double as an Unbounded.
 //
 // The first three run where the elements lie. For the last they are gathered from a whole batch, to
@@ -13,7 +13,8 @@
 
 namespace jaxcomplex::JC_TARGET {
 
-// The count is a multiple of the inner loop's, which compilers therefore vectorise.
+// `count` is a multiple of kWidth. The inner loop has a fixed length, so that compilers vectorise
+// it.
 template <class From, class To>
 JC_INLINE void convert(const From* __restrict from, int count, To* __restrict to) {
   constexpr int kWidth = Lanes<float>::kWidth;
@@ -22,7 +23,7 @@ JC_INLINE void convert(const From* __restrict from, int count, To* __restrict to
   }
 }
 
-// One copy serves every op.
+// It calls an op's loops through pointers, so that it is compiled once and not for each op.
 class Tiers {
   static_assert(kBatch % HotLanes<float>::kWidth == 0 && kBatch % HotLanes<double>::kWidth == 0,
                 "the sweeps have no tails");
@@ -37,8 +38,8 @@ class Tiers {
   }
 
  private:
-  const VectorLoops<float>& loops_for(const Tile<float>&) const { return hot_.floats; }
-  const VectorLoops<double>& loops_for(const Tile<double>&) const { return hot_.doubles; }
+  const VectorLoops<float>& loops_for(const Buffers<float>&) const { return hot_.floats; }
+  const VectorLoops<double>& loops_for(const Buffers<double>&) const { return hot_.doubles; }
 
   template <class T>
   JC_INLINE void run_as(const ElementwiseCall& call, int64_t begin, int64_t end) const {
@@ -46,55 +47,58 @@ class Tiers {
     int lanes[kWidth];
     for (int i = 0; i < kWidth; ++i) lanes[i] = i;
 
-    Tile<T> tile{};
+    Buffers<T> buffers{};
     T spread[kMaxOperands][2 * kWidth];
-    for (int k = 0; k < layout_.results(); ++k) tile.results[k] = static_cast<T*>(call.results[k]);
+    for (int k = 0; k < layout_.results(); ++k)
+      buffers.results[k] = static_cast<T*>(call.results[k]);
     for (int k = 0; k < layout_.signature.operands; ++k) {
-      tile.operands[k] = call.operands[k], tile.index_masks[k] = call.is_scalar[k] ? 0 : -1;
+      buffers.operands[k] = call.operands[k], buffers.index_masks[k] = call.is_scalar[k] ? 0 : -1;
       if (kWidth == 1 || !call.is_scalar[k]) continue;
-      layout_.gather(tile, k, lanes, kWidth, spread[k]);
-      tile.operands[k] = spread[k];
+      layout_.gather(buffers, k, lanes, kWidth, spread[k]);
+      buffers.operands[k] = spread[k];
     }
 
     const bool in_place = is_in_place(call);
     const int64_t whole_end = end - (end - begin) % kWidth;
     for (int64_t i = begin; i < whole_end; i += kBatch) {
       const int count = static_cast<int>(whole_end - i < kBatch ? whole_end - i : kBatch);
-      const Tile<T> batch = layout_.advanced(tile, i);
+      const Buffers<T> batch = layout_.advanced(buffers, i);
       in_place ? climb_from_copies(batch, count) : climb(batch, count);
     }
     if (kWidth > 1 && whole_end < end) {
-      layout_.aside<T, kWidth>(layout_.advanced(tile, whole_end), lanes,
-                               static_cast<int>(end - whole_end),
-                               [this](const Tile<T>& padded, int count) { climb(padded, count); });
+      layout_.aside<T, kWidth>(
+          layout_.advanced(buffers, whole_end), lanes, static_cast<int>(end - whole_end),
+          [this](const Buffers<T>& padded, int count) { climb(padded, count); });
     }
   }
 
-  // A later tier reads its operands after an earlier one has stored results.
+  // For a call in place: an earlier tier's results would overwrite operands that a later one reads.
   template <class T>
-  JC_OUTLINE void climb_from_copies(Tile<T> tile, int count) const {
+  JC_OUTLINE void climb_from_copies(Buffers<T> buffers, int count) const {
     T copies[kMaxOperands][2 * kBatch];
     for (int k = 0; k < layout_.signature.operands; ++k) {
-      if (tile.index_masks[k] == 0) continue;  // a scalar is a copy already
-      memcpy(copies[k], tile.operands[k], count * size_of<T>(layout_.signature.operand_kinds[k]));
-      tile.operands[k] = copies[k];
+      if (buffers.index_masks[k] == 0) continue;  // a scalar is a copy already
+      memcpy(copies[k], buffers.operands[k],
+             count * size_of<T>(layout_.signature.operand_kinds[k]));
+      buffers.operands[k] = copies[k];
     }
-    climb(tile, count);
+    climb(buffers, count);
   }
 
+  // Takes at most a batch of elements through the tiers.
   template <class T>
-  JC_OUTLINE void climb(const Tile<T>& whole, int count) const {
+  JC_OUTLINE void climb(const Buffers<T>& whole, int count) const {
     if constexpr (sizeof(T) < sizeof(double)) {
       if (hot_.floats_as_doubles) return sweep_as_doubles(whole, count);
     }
     const int done = sweep_sorted(loops_for(whole), whole, count);
     if (done == count) return;
-    const Tile<T> tile = layout_.advanced(whole, done);
+    const Buffers<T> buffers = layout_.advanced(whole, done);
     int left_out[kBatch];
-    count = through_stand_ins(tile, count - done, left_out);
+    count = through_scaled_inputs(buffers, count - done, left_out);
     if (count == 0) return;
-    layout_.aside<double, kBatch>(tile, left_out, count,
-                                  [=](const Tile<double>& wider, int padded) {
+    layout_.aside<double, kBatch>(buffers, left_out, count,
+                                  [=](const Buffers<double>& wider, int padded) {
                                     if constexpr (sizeof(T) < sizeof(double)) {
                                       climb(wider, padded);
                                     } else {
@@ -104,40 +108,42 @@ class Tiers {
   }
 
   template <class T>
-  JC_OUTLINE int through_stand_ins(const Tile<T>& tile, int count, int* left_out) const {
-    const VectorLoops<T>& loops = loops_for(tile);
-    StandIns<T, kBatch> stand_ins;
-    if (loops.make_stand_ins(tile, count, stand_ins)) {
-      Tile<T> scaled = tile;
+  JC_OUTLINE int through_scaled_inputs(const Buffers<T>& buffers, int count, int* left_out) const {
+    const VectorLoops<T>& loops = loops_for(buffers);
+    ScaledInputs<T, kBatch> scaled_inputs;
+    if (loops.make_scaled_inputs(buffers, count, scaled_inputs)) {
+      Buffers<T> scaled = buffers;
       for (int k = 0; k < layout_.signature.operands; ++k) {
-        scaled.operands[k] = stand_ins.operands[k], scaled.index_masks[k] = -1;
+        scaled.operands[k] = scaled_inputs.operands[k], scaled.index_masks[k] = -1;
       }
       sweep_sorted(loops, scaled, count);
     }
-    return loops.restore[layout_.slopes_of(tile) > 0](tile, count, stand_ins.routes, left_out);
+    return loops.restore[layout_.slopes_of(buffers) > 0](buffers, count, scaled_inputs.routes,
+                                                         left_out);
   }
 
   // As `sweep`, with the elements sorted by formula so that none pays for another's.
   template <class T>
-  int sweep_sorted(const VectorLoops<T>& loops, const Tile<T>& tile, int count) const {
+  int sweep_sorted(const VectorLoops<T>& loops, const Buffers<T>& buffers, int count) const {
     const int formulas = loops.formulas;
-    const auto* sweep = loops.sweeps[layout_.slopes_of(tile)];
-    if (formulas == 1) return sweep[0](tile, count);
+    const auto* sweep = loops.sweeps[layout_.slopes_of(buffers)];
+    if (formulas == 1) return sweep[0](buffers, count);
 
     int members[kMaxFormulas][kBatch], sizes[kMaxFormulas] = {}, others = 0;
-    count = loops.sort_by_formula(tile, count, members, sizes);
+    count = loops.sort_by_formula(buffers, count, members, sizes);
     for (int k = 1; k < formulas; ++k) {
-      if (sizes[k] == count) return sweep[k](tile, count);
+      if (sizes[k] == count) return sweep[k](buffers, count);
       others += sizes[k];
     }
-    // Some idle lanes cost less than gathering the rest. Their results are replaced below.
+    // If few elements need other formulas, running the first on all of them is cheaper than
+    // gathering its own. The wrong results are replaced below.
     if (others <= count / loops.idle_share) {
-      sweep[0](tile, count);
+      sweep[0](buffers, count);
     } else {
       sizes[0] = list_the_rest(formulas, members, sizes, count);
     }
     for (int k = 0; k < formulas; ++k) {
-      if (sizes[k] > 0) layout_.aside<T, kBatch>(tile, members[k], sizes[k], sweep[k]);
+      if (sizes[k] > 0) layout_.aside<T, kBatch>(buffers, members[k], sizes[k], sweep[k]);
     }
     return count;
   }
@@ -152,29 +158,29 @@ class Tiers {
     return length;
   }
 
-  JC_OUTLINE void sweep_as_doubles(const Tile<float>& tile, int count) const {
+  JC_OUTLINE void sweep_as_doubles(const Buffers<float>& buffers, int count) const {
     alignas(64) double operands[kMaxOperands][2 * kBatch], results[kMaxResults][2 * kBatch];
-    Tile<double> wide{};
+    Buffers<double> wide{};
     for (int k = 0; k < layout_.signature.operands; ++k) {
       const Kind kind = layout_.signature.operand_kinds[k];
-      wide.operands[k] = tile.operands[k], wide.index_masks[k] = tile.index_masks[k];
+      wide.operands[k] = buffers.operands[k], wide.index_masks[k] = buffers.index_masks[k];
       if (is_integer(kind)) continue;
-      const int length = tile.index_masks[k] ? count : HotLanes<float>::kWidth;
-      convert(static_cast<const float*>(tile.operands[k]), length * parts_of(kind), operands[k]);
+      const int length = buffers.index_masks[k] ? count : HotLanes<float>::kWidth;
+      convert(static_cast<const float*>(buffers.operands[k]), length * parts_of(kind), operands[k]);
       wide.operands[k] = operands[k];
     }
     for (int k = 0; k < layout_.results(); ++k)
-      wide.results[k] = tile.results[k] ? results[k] : nullptr;
+      wide.results[k] = buffers.results[k] ? results[k] : nullptr;
     sweep_sorted(*hot_.floats_as_doubles, wide, count);
     for (int k = 0; k < layout_.results(); ++k) {
-      if (!tile.results[k]) continue;
-      convert(results[k], count * parts_of(layout_.signature.value_kinds[k]), tile.results[k]);
+      if (!buffers.results[k]) continue;
+      convert(results[k], count * parts_of(layout_.signature.value_kinds[k]), buffers.results[k]);
     }
   }
 
   const HotLoops& hot_;
   const ColdLoop unbounded_;
-  const TileLayout layout_;
+  const BufferLayout layout_;
 };
 
 }  // namespace jaxcomplex::JC_TARGET

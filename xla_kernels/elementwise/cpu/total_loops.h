@@ -8,14 +8,14 @@ namespace jaxcomplex::JC_TARGET {
 
 // The results are for arrays of T. One loop serves with and without slopes.
 template <class F, class T, int kFormula>
-JC_OUTLINE int sweep_total(const Tile<double>& given, int count) {
+JC_OUTLINE int sweep_total(const Buffers<double>& given, int count) {
   using V = std::conditional_t<F::kHasOneBody, LongLanes, HotLanes<double>>;
-  const Tile<double> tile = given;
-  const bool with_slopes = TileLayout{signature_of<F>()}.slopes_of(tile) > 0;
+  const Buffers<double> buffers = given;
+  const bool with_slopes = BufferLayout{signature_of<F>()}.slopes_of(buffers) > 0;
   for (int i = 0; i < count; i += V::kWidth) {
     const auto results =
-        evaluate_total<F, T>(Formula<kFormula>{}, load_operands<F, V>(tile, i), with_slopes);
-    store_results<F>(tile, i, results, FirstIndices<kResultCount<F>>{});
+        evaluate_total<F, T>(Formula<kFormula>{}, load_operands<F, V>(buffers, i), with_slopes);
+    store_results<F>(buffers, i, results, FirstIndices<kResultCount<F>>{});
   }
   return count;
 }

@@ -9,8 +9,8 @@ namespace jaxcomplex::JC_TARGET {
 
 constexpr int kThreadsPerBlock = 256;
 
-// A thread for each element until the device is full, then up to 32 elements a thread, so that the
-// cold launch has few values to read.
+// One thread for each element until the device is full, and then up to 32 elements a thread. The
+// cold launch reads one value for each thread, so fewer threads make it quicker.
 JC_INLINE int64_t block_count(int64_t elements) {
   constexpr int64_t kFull = 2048, kLimit = 0x7fffffff;
   const int64_t singly = (elements + kThreadsPerBlock - 1) / kThreadsPerBlock;

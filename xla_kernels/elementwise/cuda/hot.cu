@@ -6,7 +6,8 @@ namespace {
 
 using namespace scalar;
 
-// Told to expect one block at a time, ptxas does not spill a double kernel to fit one more.
+// The launch bound of one block for doubles stops ptxas from spilling registers to fit a second
+// block on a multiprocessor.
 template <class F, class T, int kSlopeSet>
 __global__ void __launch_bounds__(kThreadsPerBlock, sizeof(T) == 8 ? 1 : 0)
     hot_kernel(const ElementwiseCall call, const __grid_constant__ LocatorOf<F> locator) {

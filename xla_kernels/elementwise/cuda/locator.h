@@ -52,7 +52,8 @@ struct Locator {
     return locator;
   }
 
-  // A flat call that agrees with the whole one at this element.
+  // The call with its operands pointing at this element's, as scalars. A flat call is returned as
+  // it is.
   JC_INLINE ElementwiseCall at(ElementwiseCall call, int64_t element) const {
     if (kOperands == 1) return call;
     uint64_t index = element;

@@ -14,7 +14,7 @@
 
 #include "xla_kernels/elementwise/cuda/grid.h"
 #include "xla_kernels/elementwise/cuda/locator.h"
-#include "xla_kernels/elementwise/stand_ins.h"
+#include "xla_kernels/elementwise/scaled_inputs.h"
 #include "xla_kernels/math/total_op.h"
 
 namespace jaxcomplex::JC_TARGET {
@@ -121,9 +121,10 @@ JC_INLINE void run_hot_thread(const ElementwiseCall& call, const LocatorOf<F>& l
 // The first three tiers of cpu/tiers.h, for one element. Returns whether any of them took it.
 template <class F, class V>
 JC_INLINE bool try_in_range(const OperandsOf<F, V>& operands, ResultsOf<F, V>& results) {
-  const Routed<F, V> routed = with_stand_in<F>(operands);
+  const Routed<F, V> routed = with_scaled_input<F>(operands);
   if (!all(routed.route == kNothing)) results = evaluate<F>(routed.operands);
-  return all(routed.route == kItself) || !any(undo_stand_in<F>(operands, routed.route, results));
+  return all(routed.route == kItself) ||
+         !any(undo_scaled_input<F>(operands, routed.route, results));
 }
 
 // Every operand is read before any result is stored, so the call may be in place.

@@ -1,4 +1,5 @@
-// Complex numbers whose parts are single or double words. Accuracy here is in norm.
+// Complex numbers whose parts are single or double words. Errors here are small relative to the
+// modulus, and not to each part.
 #pragma once
 
 #include "xla_kernels/math/arithmetic/quotients.h"
@@ -10,6 +11,30 @@ struct Complex {
   A re, im;
 };
 
+// Converting between one word and two.
+
+template <class A, class B>
+JC_INLINE Complex<A> as(Complex<B> z) {
+  return {as<A>(z.re), as<A>(z.im)};
+}
+
+template <class A>
+JC_INLINE Complex<LanesOf<A>> top_word(const Complex<A>& z) {
+  return {top_word(z.re), top_word(z.im)};
+}
+
+template <class V>
+JC_INLINE Complex<V> rounded(Complex<Dw<V>> z) {
+  return {rounded(z.re), rounded(z.im)};
+}
+
+template <class V>
+JC_INLINE Complex<Dw<V>> normalised(Complex<Dw<V>> z) {
+  return {normalised(z.re), normalised(z.im)};
+}
+
+// Signs, selection and exact scaling.
+
 template <class A>
 JC_INLINE Complex<A> conj(Complex<A> z) {
   return {z.re, -z.im};
@@ -18,6 +43,21 @@ JC_INLINE Complex<A> conj(Complex<A> z) {
 template <class A>
 JC_INLINE Complex<A> operator-(Complex<A> z) {
   return {-z.re, -z.im};
+}
+
+template <class A>
+JC_INLINE Complex<A> conj_if(MaskOf<LanesOf<A>> m, const Complex<A>& z) {
+  return {z.re, negate_if(m, z.im)};
+}
+
+template <class A>
+JC_INLINE Complex<A> negate_if(MaskOf<LanesOf<A>> m, const Complex<A>& z) {
+  return {negate_if(m, z.re), negate_if(m, z.im)};
+}
+
+template <class A>
+JC_INLINE Complex<A> times_i(const Complex<A>& z) {
+  return {-z.im, z.re};
 }
 
 // i * conj(z), with none of the NaNs and lost zero signs that multiplying by i brings.
@@ -41,42 +81,73 @@ JC_INLINE Complex<V> scale(Complex<V> z, V k) {
   return {scale(z.re, k), scale(z.im, k)};
 }
 
-// For any integer k. It stops at 2 (kBias - 1), which takes all but the most extreme x out of
-// range.
-template <class V>
-JC_INLINE V scale_far(V x, V k) {
-  return scale(x, min(max(k, 2 - 2 * V::kBias), 2 * V::kBias - 2));
-}
-
-template <class V>
-JC_INLINE Complex<V> scale_far(Complex<V> z, V k) {
+template <class A, class V>
+JC_INLINE Complex<A> scale_far(Complex<A> z, V k) {
   return {scale_far(z.re, k), scale_far(z.im, k)};
 }
 
-template <class V>
-JC_INLINE Complex<V> rounded(Complex<Dw<V>> z) {
-  return {rounded(z.re), rounded(z.im)};
+template <class A>
+JC_INLINE Complex<A> times_power_of_two(const Complex<A>& z, LanesOf<A> power) {
+  return {times_power_of_two(z.re, power), times_power_of_two(z.im, power)};
 }
 
-template <class V>
-JC_INLINE Complex<Dw<V>> normalised(Complex<Dw<V>> z) {
-  return {normalised(z.re), normalised(z.im)};
+// Sums.
+
+template <class A>
+JC_INLINE Complex<A> operator+(const Complex<A>& a, const Complex<A>& b) {
+  return {a.re + b.re, a.im + b.im};
 }
 
-template <class V>
-JC_INLINE Complex<Dw<V>> operator-(Complex<Dw<V>> a, Complex<Dw<V>> b) {
+template <class A>
+JC_INLINE Complex<A> operator-(Complex<A> a, Complex<A> b) {
   return {a.re - b.re, a.im - b.im};
 }
 
-// A part that cancels has a large lo for its hi, but not for the norm, so products can be chained.
-template <class V, class B>
-JC_SHARED_WHEN_COLD Complex<Dw<V>> operator*(Complex<Dw<V>> a, Complex<B> b) {
-  return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+template <class A>
+JC_INLINE Complex<A> operator+(const Complex<A>& z, LanesOf<A> x) {
+  return {z.re + x, z.im};
+}
+
+template <class A>
+JC_INLINE Complex<A> operator-(const Complex<A>& z, LanesOf<A> x) {
+  return z + -x;
+}
+
+// Products.
+
+// x is real.
+template <class A, class B>
+JC_INLINE Complex<A> operator*(const Complex<A>& z, const B& x) {
+  return {z.re * x, z.im * x};
+}
+
+// a * b with no call, for an elementary op or a loop that does little else. b may have fewer words.
+// Where a part cancels, its low word is large for that part but small for the norm, so products can
+// be chained without normalising.
+template <class A, class B>
+JC_SHARED_WHEN_COLD Complex<A> inline_product(Complex<A> a, Complex<B> b) {
+  if constexpr (kHasTwoWords<A>) {
+    return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+  } else {
+    return {fnma(a.im, b.im, a.re * b.re), fma(a.im, b.re, a.re * b.im)};
+  }
 }
 
 template <class V>
-JC_INLINE Complex<Dw<V>> operator*(Complex<Dw<V>> a, Dw<V> b) {
-  return {a.re * b, a.im * b};
+JC_INLINE Complex<V> operator*(const Complex<V>& a, const Complex<V>& b) {
+  return inline_product(a, b);
+}
+
+// This is a call on CPU: the special functions would otherwise compile it hundreds of times.
+template <class V>
+JC_SHARED_BY_OPS Complex<Dw<V>> operator*(const Complex<Dw<V>>& a, const Complex<Dw<V>>& b) {
+  return inline_product(a, b);
+}
+
+// a b + c, for a real c.
+template <class V>
+JC_INLINE Complex<V> multiply_add(const Complex<V>& a, const Complex<V>& b, V c) {
+  return {fnma(a.im, b.im, fma(a.re, b.re, c)), fma(a.im, b.re, a.re * b.im)};
 }
 
 template <class V>
@@ -84,10 +155,42 @@ JC_INLINE Complex<Dw<V>> square(Complex<Dw<V>> z) {
   return {square(z.re) - square(z.im), twice(z.re * z.im)};
 }
 
+// |z|^2.
+template <class V>
+JC_INLINE V norm(const Complex<V>& z) {
+  return fma(z.re, z.re, z.im * z.im);
+}
+
+template <class V>
+JC_INLINE Dw<V> norm(const Complex<Dw<V>>& z) {
+  return square(z.re) + square(z.im);
+}
+
+// z (1 + excess), for an excess so small that one word is enough for z times it.
+template <class A, class V>
+JC_INLINE Complex<A> enlarged(const Complex<A>& z, const Complex<V>& excess) {
+  const Complex<V> more = rounded(z) * excess;
+  if constexpr (kHasTwoWords<A>) {
+    return {normalised(plus_low(z.re, more.re)), normalised(plus_low(z.im, more.im))};
+  } else {
+    return z + more;
+  }
+}
+
+// Reciprocals. |z|^2 must be in range.
+
+// In as many words as z has. This is a call on CPU, like the product above.
 template <class A>
-JC_SHARED_WHEN_COLD auto reciprocal(Complex<A> z) {
-  auto factor = inverse(sum_of_squares(abs(z.re), abs(z.im)));
-  return Complex<decltype(factor)>{factor * z.re, -(factor * z.im)};
+JC_SHARED_BY_OPS Complex<A> reciprocal(const Complex<A>& z) {
+  return conj(z * reciprocal(norm(z)));
+}
+
+// In double words even if z has one, and with no call. It sums the squares in order of size, which
+// rounds differently from `norm`.
+template <class A, class V = LanesOf<A>>
+JC_SHARED_WHEN_COLD Complex<Dw<V>> dw_reciprocal(Complex<A> z) {
+  const Dw<V> factor = reciprocal(sum_of_squares(abs(z.re), abs(z.im)));
+  return {factor * z.re, -(factor * z.im)};
 }
 
 }  // namespace jaxcomplex::JC_TARGET

@@ -4,6 +4,9 @@
 //
 // To save operations, results are not normalised: |lo| may be a few u times |hi|. After a sum that
 // can cancel, it may be far more, and the caller normalises before it multiplies or compares.
+//
+// In all of math/, V is a lane type and holds one word, and A is either V or Dw<V>. Operations are
+// overloaded for both, so that one formula can serve two precisions.
 #pragma once
 
 #include "xla_kernels/lanes/lanes.h"
@@ -34,16 +37,59 @@ struct Dw {
   V hi, lo;
 };
 
-// One word, or the first two, of a constant in coefficients.h.
+template <class V>
+JC_INLINE V top_word(V x) {
+  return x;
+}
+
+template <class V>
+JC_INLINE V top_word(Dw<V> x) {
+  return x.hi;
+}
+
+template <class A>
+using LanesOf = decltype(top_word(A{}));
+
+template <class A>
+constexpr bool kHasTwoWords = !std::is_same_v<A, LanesOf<A>>;
+
+// a plus x's low word, if it has one.
+template <class V>
+JC_INLINE V with_low(V a, V) {
+  return a;
+}
+
+template <class V>
+JC_INLINE V with_low(V a, Dw<V> x) {
+  return a + x.lo;
+}
+
+// Converts to A. If that is one word, the compiler drops the work on x's low word.
+template <class A, class V>
+JC_INLINE A as(Dw<V> x) {
+  if constexpr (kHasTwoWords<A>) {
+    return x;
+  } else {
+    return x.hi;
+  }
+}
+
+template <class A>
+JC_INLINE A as(LanesOf<A> x) {
+  return as<A>(Dw<LanesOf<A>>{x, 0});
+}
+
+// Word number kIndex of a constant in coefficients.h.
 template <template <class> class Constant, class V, int kIndex = 0>
 JC_INLINE V word() {
   constexpr double kWord = Constant<typename V::Element>::kWords[kIndex];
   return kWord;
 }
 
-template <template <class> class Constant, class V>
-JC_INLINE Dw<V> constant() {
-  return {word<Constant, V>(), word<Constant, V, 1>()};
+// As many words of it as an A holds.
+template <template <class> class Constant, class A, class V = LanesOf<A>>
+JC_INLINE A constant() {
+  return as<A>(Dw<V>{word<Constant, V>(), word<Constant, V, 1>()});
 }
 
 // Signs, selection and exact scaling.
@@ -79,8 +125,18 @@ JC_INLINE Dw<V> select(MaskOf<V> m, Dw<V> a, Dw<V> b) {
 }
 
 template <class V>
+JC_INLINE V times_power_of_two(V a, V power) {
+  return a * power;
+}
+
+template <class V>
 JC_INLINE Dw<V> times_power_of_two(Dw<V> a, V power) {
   return {a.hi * power, a.lo * power};
+}
+
+template <class V>
+JC_INLINE V twice(V a) {
+  return a + a;
 }
 
 template <class V>
@@ -88,9 +144,26 @@ JC_INLINE Dw<V> twice(Dw<V> a) {
   return {a.hi + a.hi, a.lo + a.lo};
 }
 
+template <class A>
+JC_INLINE A half(A a) {
+  return times_power_of_two(a, LanesOf<A>(0.5));
+}
+
 template <class V>
-JC_INLINE Dw<V> half(Dw<V> a) {
-  return times_power_of_two(a, V(0.5));
+JC_INLINE Dw<V> scale(Dw<V> a, V k) {
+  return {scale(a.hi, k), scale(a.lo, k)};
+}
+
+// As `scale`, for any integer k. k is clamped to +-2 (kBias - 1), which is enough to overflow or
+// underflow all but the most extreme a.
+template <class V>
+JC_INLINE V scale_far(V a, V k) {
+  return scale(a, min(max(k, 2 - 2 * V::kBias), 2 * V::kBias - 2));
+}
+
+template <class V>
+JC_INLINE Dw<V> scale_far(Dw<V> a, V k) {
+  return {scale_far(a.hi, k), scale_far(a.lo, k)};
 }
 
 // Sums.
@@ -151,11 +224,21 @@ JC_INLINE Dw<V> operator-(Dw<V> a, Dw<V> b) {
   return a + -b;
 }
 
+template <class V>
+JC_INLINE V normalised(V a) {
+  return a;
+}
+
 // Ordered even after cancellation: hi is then a multiple of the terms' last place, and lo a few of
 // those at most.
 template <class V>
 JC_INLINE Dw<V> normalised(Dw<V> a) {
   return ordered_sum(a.hi, a.lo);
+}
+
+template <class V>
+JC_INLINE V rounded(V a) {
+  return a;
 }
 
 template <class V>
@@ -177,6 +260,14 @@ JC_INLINE Dw<V> cancelling_sum(V (&terms)[kCount]) {
   Dw<V> total = ordered_sum(terms[1], terms[0]);
   for (int i = 2; i < kCount; ++i) total = ordered_sum(terms[i], total);
   return total;
+}
+
+// x minus a constant. Three words of it are used, so the result is accurate however near x is.
+template <template <class> class Constant, class A, class V>
+JC_INLINE A offset_from(V x) {
+  const Dw<V> top = exact_sum(x, -word<Constant, V>());
+  const Dw<V> sum = exact_sum(top.hi, -word<Constant, V, 1>());
+  return as<A>(plus_low(sum, top.lo - word<Constant, V, 2>()));
 }
 
 // Products. `product` takes single and double words alike, for code that serves both.

@@ -23,27 +23,6 @@ template <Accuracy kAccuracy, template <class> class Standard, template <class> 
 using FitFor = std::conditional_t<kAccuracy == Accuracy::kHigh, High<typename V::Element>,
                                   Standard<typename V::Element>>;
 
-template <class V>
-JC_INLINE V top_word(V x) {
-  return x;
-}
-
-template <class V>
-JC_INLINE V top_word(Dw<V> x) {
-  return x.hi;
-}
-
-// a plus x's low word, if it has one.
-template <class V>
-JC_INLINE V with_low(V a, V) {
-  return a;
-}
-
-template <class V>
-JC_INLINE V with_low(V a, Dw<V> x) {
-  return a + x.lo;
-}
-
 // Entry `index` of Table<T>::kEntries, which is a TableOf<T, size>.
 template <class T, int kSize>
 struct TableOf {
@@ -61,7 +40,7 @@ JC_INLINE V entry(V index) {
 // are done in double words.
 template <class Fit, int kFirst = 0, class X>
 JC_INLINE auto polynomial(X x) {
-  using V = decltype(top_word(x));
+  using V = LanesOf<X>;
   constexpr double kHi = Fit::kHi[kFirst];
   if constexpr (kFirst == Fit::kTerms - 1) {
     return V(kHi);
@@ -74,7 +53,8 @@ JC_INLINE auto polynomial(X x) {
   }
 }
 
-// The terms after kFirst, divided by z^kFirst: the caller adds term kFirst, and so rounds once.
+// The terms after kFirst, divided by z^kFirst. The caller adds term kFirst last, so that only one
+// rounding is as large as the result's.
 template <class Series, int kFirst = 0, class V>
 JC_INLINE Complex<V> series_tail(Complex<V> z) {
   constexpr double kNext = Series::kHi[kFirst + 1];

@@ -73,14 +73,19 @@ JC_INLINE Divisor<V> rough_divisor(Dw<V> a) {
 }
 
 template <class V>
-JC_INLINE Dw<V> inverse(Divisor<V> a) {
+JC_INLINE Dw<V> reciprocal(Divisor<V> a) {
   const V hi = a.reciprocal;
   return {hi, fnma(hi, a.value.lo, fnma(hi, a.value.hi, 1)) * hi};
 }
 
 template <class V>
-JC_INLINE Dw<V> inverse(Dw<V> a) {
-  return inverse(divisor(a));
+JC_INLINE V reciprocal(V a) {
+  return near_reciprocal(a);
+}
+
+template <class V>
+JC_INLINE Dw<V> reciprocal(Dw<V> a) {
+  return reciprocal(divisor(a));
 }
 
 template <class V>
@@ -105,6 +110,11 @@ JC_INLINE Divisor<V> root(Dw<V> a, V reciprocal) {
 template <class V>
 JC_INLINE Divisor<V> root(Dw<V> a) {
   return root(a, near_rsqrt(a.hi));
+}
+
+template <class V>
+JC_INLINE V rough_root(V a) {
+  return a * rough_rsqrt(a);
 }
 
 template <class V>

@@ -51,7 +51,8 @@ struct Unbounded {
     return {select(regular, fraction, x),
             select(regular, power + (biased - (0x1p52 + 1023)), D(kZeroPower))};
   }
-  // A term 200 places below the other affects only the rounding, and does so just as well there.
+  // x 2^places, for the smaller term of a sum. From 200 places down it only decides the rounding,
+  // so the shift stops there and cannot underflow.
   static JC_INLINE D shifted(D x, D places) { return x * power_of_two(max(places, -200)); }
 
   // Out of line, and with plain registers for arguments: a kernel has hundreds of these.

@@ -12,17 +12,19 @@ namespace jaxcomplex::JC_TARGET {
 // Ordinary: all but infinities.
 // Worst of reciprocal in complex64: 0.75 at 4.6005124e+37+1.4533912e+38j
 // Worst of reciprocal in complex128: 0.75 at -1.0104769078004725e-98-8.283965098056303e+307j
+// Bits of reciprocal: ff0421d7b097729e 262930d0ca0bd621
 struct Reciprocal : Odd {
   template <class V>
   static JC_INLINE MaskOf<V> ordinary(Complex<V> z) {
     return !has_inf(z);
   }
 
-  // The factor is lifted to about 1, or the smaller part would lose its low word.
+  // The factor is scaled up to about 1, or the low word of its product with the smaller part would
+  // underflow.
   template <class V>
   static JC_INLINE Results<V, 2> evaluate(Complex<V> z) {
     const Balanced<V> b(z);
-    const Dw<V> factor = inverse(b.norm());
+    const Dw<V> factor = reciprocal(b.norm());
     const Dw<V> lifted = times_power_of_two(factor, V(kTwoTo<2 * kLevel<V>>));
     const V k = b.k - 2 * kLevel<V>;
     const Complex<V> value{select(is_zero(z), V(kInfinity), rounded_product(lifted, b.z.re)),
@@ -50,9 +52,11 @@ JC_INLINE Dw<V> dot(V a, V b, V c, V d) {
 // z conj(w) / |w|^2.
 //
 // Budget: 0.2 in `dot`, and 0.5 for the last rounding.
-// Ordinary: finite, and once balanced, a small part leaves room for a sum that cancels.
+// Ordinary: finite, w not zero, and no balanced part so small that a sum in `dot` could cancel into
+// the subnormals.
 // Worst of divide in complex64: 0.75 at 2.2977881e+30-0.28896916j, 7.3737116e+29-0.09273158j
 // Worst of divide in complex128: 0.70 at 1.392443646958191e-99j, 8.103265529676931e+208j
+// Bits of divide: 8ed878b661c61839 4bd539ffafac8d37
 struct Divide : Op {
   using OperandKinds = Kinds<kComplex, kComplex>;
   static constexpr int kSlopes = 2;
@@ -68,13 +72,13 @@ struct Divide : Op {
     return !(has_inf(z) | ((small > 0) & (small * power_of_two(Balanced<V>(z).k) < kLeast)));
   }
 
-  // The factor is lifted, or a small part of the quotient would lose its low word.
+  // The factor is scaled up, or the low word of a small part of the quotient would underflow.
   template <class V>
   static JC_INLINE Results<V, 3> evaluate(Complex<V> given_z, Complex<V> given_w) {
     constexpr int kLift = kLevel<V> + 16;
     const Balanced<V> above(given_z), below(given_w);
     const Complex<V> z = above.z, w = below.z;
-    const Dw<V> factor = inverse(below.norm());
+    const Dw<V> factor = reciprocal(below.norm());
     const Dw<V> lifted = times_power_of_two(factor, V(kTwoTo<kLift>));
     const Complex<Dw<V>> top{dot(z.re, w.re, z.im, w.im), dot(z.im, w.re, -z.re, w.im)};
     // The low words would turn -0 into +0.
@@ -84,7 +88,7 @@ struct Divide : Op {
     const Complex<Dw<V>> over_w{factor * w.re, -(factor * w.im)};
     const V k = below.k - above.k - kLift;
     return {scale_far(value, k), scale(rounded(over_w), below.k),
-            scale_far(-rounded(top * lifted * over_w), k + below.k)};
+            scale_far(-rounded(inline_product(top * lifted, over_w)), k + below.k)};
   }
 
   // Annex G: an infinity stays one even beside a NaN, and only its direction counts.

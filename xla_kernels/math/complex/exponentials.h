@@ -8,7 +8,8 @@
 
 namespace jaxcomplex::JC_TARGET {
 
-// For y >= 0. The sine of a tiny angle is squared, and a huge one needs Payne-Hanek reduction.
+// For y >= 0. The square of a tiny angle would underflow, and a huge one needs Payne-Hanek
+// reduction.
 template <class V>
 JC_INLINE MaskOf<V> ordinary_angle(V y) {
   return not_tiny<2>(y) & (y < kAngleLimit<V>);
@@ -20,8 +21,8 @@ JC_INLINE MaskOf<V> ordinary_for_sinh(Complex<V> z) {
   return ordinary_angle(z.im) & not_tiny<2>(abs(z.re)) & (z.re == z.re);
 }
 
-// In exp x, a tiny x only makes subnormals, which are slow. Below this it is slight even beside
-// the distance from an ordinary angle to a half turn, and its stand-in is 0.
+// An x below this is *faint*. In exp x it would only make subnormals, which are slow, so it is
+// replaced by 0. It is negligible even beside the distance from an ordinary angle to a half turn.
 template <class V>
 constexpr double kFaint = kTwoTo<kIsDouble<V> ? -kRange<V, 2> : -2 * kSlight<V> - 2>;
 
@@ -30,8 +31,9 @@ JC_INLINE MaskOf<V> ordinary_for_exp(Complex<V> z) {
   return ordinary_angle(z.im) & zero_or_above(abs(z.re), kFaint<V>) & (z.re == z.re);
 }
 
-// exp and expm1 are so cheap in jax.numpy that they take most tiny parts in line. A faint x counts
-// as 0, and a tiny y is its own sine, until its product with a low word would underflow.
+// exp and expm1 are so cheap in jax.numpy that a slower tier would lose to it, so their formula
+// takes most tiny parts itself. A faint x counts as 0, and a tiny y is its own sine. Only a y whose
+// product with a low word would underflow is left out.
 template <class V>
 JC_INLINE MaskOf<V> ordinary_or_tiny(Complex<V> z) {
   return zero_or_above(z.im, kTwoTo<kPrecision<V> + 2 - V::kBias>) &
@@ -59,13 +61,13 @@ struct ExpCore {
 };
 
 template <class V>
-JC_INLINE StandIn<V> stand_in_for_exp(Complex<V> z) {
-  StandIn<V> s = StandIn<V>::lifted(z);
+JC_INLINE ScaledInput<V> scaled_input_for_exp(Complex<V> z) {
+  ScaledInput<V> s = ScaledInput<V>::lifted(z);
   s.z.re = select(abs(z.re) < kFaint<V>, V(0), z.re);
   return s;
 }
 
-// Whether exp(x) times a lifted factor overflows, though it may not with the true one.
+// Whether exp(x) times a lifted sine could overflow, where the true result may not.
 template <class V>
 JC_INLINE MaskOf<V> overflows_if_lifted(V x) {
   return (x > 0.69 * V::kBias) & (x < 2.8 * V::kBias);
@@ -88,6 +90,7 @@ JC_INLINE V zero_if_real(Complex<V> z) {
 // Ordinary: see ordinary_or_tiny.
 // Worst of exp in complex64: 0.75 at -86.4177-3.545231j
 // Worst of exp in complex128: 0.75 at -708.4684231848499+2.162900013656537j
+// Bits of exp: 8c7407721c647941 0e67cc22581f6819
 struct Exp : Mirrored {
   static constexpr int kSlopes = 0;  // the slope is the value
 
@@ -103,7 +106,7 @@ struct Exp : Mirrored {
 
   template <class V, class Call>
   static JC_INLINE Results<V, 1> rescaled(Complex<V> z, Call op) {
-    const StandIn<V> s = stand_in_for_exp(z);
+    const ScaledInput<V> s = scaled_input_for_exp(z);
     return {s.mirrored(op(declined_where(overflows_if_lifted(z.re), s.z))[0])};
   }
 
@@ -137,6 +140,7 @@ struct Expm1Core : ExpCore<V, Accuracy::kHigh> {
 // Ordinary: as for exp.
 // Worst of expm1 in complex64: 0.75 at -87.47046-3.95599j
 // Worst of expm1 in complex128: 0.74 at -707.5253905869283+2.719395332666723j
+// Bits of expm1: fe495effd5ccbd92 03241ffbb42915dd
 struct Expm1 : Mirrored {
   template <class V>
   static JC_INLINE MaskOf<V> ordinary(Complex<V> z) {
@@ -156,9 +160,9 @@ struct Expm1 : Mirrored {
 
   template <class V, class Call>
   static JC_INLINE Results<V, 2> rescaled(Complex<V> z, Call op) {
-    const StandIn<V> s = stand_in_for_exp(z);
+    const ScaledInput<V> s = scaled_input_for_exp(z);
     const Results<V, 2> r = op(declined_where(overflows_if_lifted(z.re), s.z));
-    // Beside a slight x, the stand-in's y^2 would show.
+    // For a slight x the real part is x - y^2 / 2, with the given y and not the lifted one.
     const V re = select(abs(z.re) < kTwoTo<-kSlight<V>>, fnma(z.im * 0.5, z.im, z.re), r[0].re);
     return {{re, s.mirrored(r[0]).im}, s.mirrored(r[1])};
   }
@@ -177,6 +181,7 @@ struct Expm1 : Mirrored {
 // Ordinary: sinh x sin y is a product of two magnitudes.
 // Worst of sinh in complex64: 0.75 at 0.12529217+6.466798e-39j
 // Worst of sinh in complex128: 0.75 at -1.24913193716018e-308+5.774903965597853e+220j
+// Bits of sinh: 0a96e652f6f3c6f5 0b94bccb869d98e8
 struct Sinh : Odd {
   template <class V>
   static JC_INLINE MaskOf<V> ordinary(Complex<V> z) {
@@ -194,7 +199,7 @@ struct Sinh : Odd {
 
   template <class V, class Call>
   static JC_INLINE Results<V, 2> rescaled(Complex<V> z, Call op) {
-    const auto s = StandIn<V>::lifted(z);
+    const auto s = ScaledInput<V>::lifted(z);
     const Results<V, 2> r = op(declined_where(overflows_if_lifted(abs(z.re)), s.z));
     return {s.odd(r[0]), s.even(r[1])};
   }
@@ -221,6 +226,7 @@ JC_INLINE Results<V, 2> rescaled_exchanged(Complex<V> z, Call op) {
 // Sinh's value and slope, exchanged. It has that budget and range.
 // Worst of cosh in complex64: 0.76 at 8.799175e-39+0.77994615j
 // Worst of cosh in complex128: 0.75 at 2.6178155957063634e-308+0.7579298364989491j
+// Bits of cosh: f5160dc8b7fb33d3 cc97cc56452b3da0
 struct Cosh : Sinh {
   template <class F, class R, class X>
   static JC_INLINE R unfold(const R& r, const X& x) {
@@ -232,14 +238,16 @@ struct Cosh : Sinh {
   }
 };
 
-// Sinh on its side, with that budget and range.
+// -i sinh(iz), with Sinh's budget and range.
 // Worst of sin in complex64: 0.76 at 0.8280888+1.3952975e-38j
 // Worst of sin in complex128: 0.75 at -1.6208811138900288-3.349074515742444e-307j
+// Bits of sin: 8faafcaab09bb968 d896406afad02ea5
 using Sin = Rotated<Sinh>;
 
 // The slope of Sin, with that budget and range.
 // Worst of cos in complex64: 0.75 at 40.49988-1.9765291e-38j
 // Worst of cos in complex128: 0.75 at -6.778142334436906e-308-0.18433746702218812j
+// Bits of cos: b3e3f1649fefb15c 7160df383e0da4e1
 struct Cos : Sin {
   template <class F, class R, class X>
   static JC_INLINE R unfold(const R& r, const X& x) {
@@ -264,7 +272,7 @@ struct TanhCore {
   JC_INLINE explicit TanhCore(Complex<V> z)
       : x(hyperbolic(min(z.re, kExpLimit<V> / 2))),
         y(sin_cos(reduce_angle(z.im))),
-        inverse_norm(inverse(square(x.sinh) + times_power_of_two(square(y.cos), x.decay * 4))) {}
+        inverse_norm(reciprocal(square(x.sinh) + times_power_of_two(square(y.cos), x.decay * 4))) {}
 
   JC_INLINE V falloff() const { return fma(x.k, -2, 2); }
   JC_INLINE Complex<V> tanh() const {
@@ -279,6 +287,7 @@ struct TanhCore {
 // Ordinary: sinh^2 x is a product of two magnitudes. No float is near enough to a pole to matter.
 // Worst of tanh in complex64: 0.77 at 3.569941e-39-60.554432j
 // Worst of tanh in complex128: 0.76 at -354.7345760956515+2.360250220469558j
+// Bits of tanh: 5a0eefe32e9724d2 9689112d9b15ef66
 struct Tanh : Odd {
   template <class V>
   static JC_INLINE MaskOf<V> ordinary(Complex<V> z) {
@@ -295,9 +304,10 @@ struct Tanh : Odd {
 
   template <class V, class Call>
   static JC_INLINE Results<V, 2> rescaled(Complex<V> z, Call op) {
-    const auto s = StandIn<V>::lifted(z);
+    const auto s = ScaledInput<V>::lifted(z);
     const Results<V, 2> r = op(s.z);
-    // The real part is x / cos^2 y. This large, it shows that x^2 is not slight beside cos^2 y.
+    // For a tiny x the real part is x / cos^2 y. If it is this large, cos y is so small that the
+    // lifted x^2 is no longer slight beside its square.
     const MaskOf<V> near_pole = (s.lift.re > 0) & (abs(r[0].re) > 0.25);
     return {declined_where(near_pole, s.odd(r[0])), s.even(r[1])};
   }
@@ -309,9 +319,10 @@ struct Tanh : Odd {
   }
 };
 
-// Tanh on its side, with that budget and range.
+// -i tanh(iz), with Tanh's budget and range.
 // Worst of tan in complex64: 0.77 at 1-2.670265e-39j
 // Worst of tan in complex128: 0.75 at 0.6786801521017249-354.6783073132931j
+// Bits of tan: 2ba2e58cdaf2f157 4875c5341285ca45
 using Tan = Rotated<Tanh>;
 
 }  // namespace jaxcomplex::JC_TARGET

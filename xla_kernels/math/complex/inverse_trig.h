@@ -19,19 +19,20 @@
 
 namespace jaxcomplex::JC_TARGET {
 
-// |1 - z^2|^2 is a product of four large magnitudes, or beside +-1 of two small ones. It is divided
-// by, and is zero at +-1.
+// The formulas divide by |1 - z^2|^2, which is zero at +-1. Far out it is a product of four large
+// magnitudes, and beside +-1 of two small ones.
 template <class V>
 JC_INLINE MaskOf<V> moderate_and_not_one(Complex<V> z) {
   const V x = abs(z.re), y = abs(z.im);
   return not_tiny<2>(x) & not_tiny<2>(y) & (x + y < kTwoTo<kRange<V, 4> + 1>)&(abs(x - 1) + y > 0);
 }
 
-// The stand-in for all six. Beside the real axis, y meets the distance to the branch point.
+// The scaled input for all six. A tiny y is lifted only as far as stays slight beside the distance
+// from x to the branch point.
 template <class V>
 struct BesideBranchPoints {
   V gap;  // |x| - 1
-  StandIn<V> s;
+  ScaledInput<V> s;
 
   // A huge z is brought down to order `far`.
   JC_INLINE BesideBranchPoints(Complex<V> z, double far)
@@ -52,7 +53,7 @@ struct BesideBranchPoints {
   // These are for asin and acos, which near a branch point go as the root of y.
   JC_INLINE V imaginary_part(V b) const {
     const V near = scale_far(b, fma(lift_at_branch(), -0.5, -lift_inside()));
-    return plus_steps(near, -s.common, constant<Ln2, V>());
+    return plus_steps(near, -s.common, constant<Ln2, Dw<V>>());
   }
   JC_INLINE Complex<V> slope(Complex<V> w) const {
     const V root = lift_at_branch() * 0.5;
@@ -60,10 +61,10 @@ struct BesideBranchPoints {
   }
 };
 
-// So many quarter turns less a tiny amount, with the sign of `angle`.
+// quarters pi/2 - |amount| for a tiny amount, with the sign of `angle`.
 template <class V>
 JC_INLINE V short_of(double quarters, V amount, V angle) {
-  const Dw<V> whole = times_power_of_two(constant<HalfPi, V>(), V(quarters));
+  const Dw<V> whole = times_power_of_two(constant<HalfPi, Dw<V>>(), V(quarters));
   return times_sign(whole.hi + (whole.lo - abs(amount)), angle);
 }
 
@@ -94,6 +95,7 @@ JC_SHARED_WHEN_COLD ArcsineCore<V> arcsine_core(V x, V y) {
 // Ordinary: see moderate_and_not_one.
 // Worst of asin in complex64: 0.78 at 2.2503389e+13+2.004457j
 // Worst of asin in complex128: 0.75 at 0.9860756346175688-4.4792647525842986e+307j
+// Bits of asin: 912e838399409ffa e789dc1af092fc6a
 struct Asin : Odd {
   template <class V>
   static JC_INLINE MaskOf<V> ordinary(Complex<V> z) {
@@ -125,6 +127,7 @@ struct Asin : Odd {
 // atan2(p, x) - ib, with no subtraction from pi/2. It has Asin's budget and range.
 // Worst of acos in complex64: 0.78 at 2.2503389e+13+2.004457j
 // Worst of acos in complex128: 0.75 at 3.9218702265372446e+307+0.820417650423038j
+// Bits of acos: ddb0a0cc1742e802 28a26406cfe2f816
 struct Acos : Mirrored {
   template <class V>
   static JC_INLINE MaskOf<V> ordinary(Complex<V> z) {
@@ -159,13 +162,14 @@ struct Acos : Mirrored {
 // i acos z in the upper half-plane, with that budget and range.
 // Worst of acosh in complex64: 0.78 at 2.2503389e+13+2.004457j
 // Worst of acosh in complex128: 0.75 at 3.9218702265372446e+307+0.820417650423038j
+// Bits of acosh: 2c2454b357d1f222 ceddea8508a0ed06
 struct Acosh : Acos {
   template <class F, class R, class X>
   static JC_INLINE R unfold(const R& r, const X& x) {
     return Acos::unfold<F>(R{swapped(conj(r[0])), swapped(conj(r[1]))}, x);
   }
 
-  // Restoring keeps the signs, whatever they are.
+  // Undoing the scaling keeps each part's sign, so Acos's code serves with the parts exchanged.
   template <class V, class Call>
   static JC_INLINE Results<V, 2> rescaled(Complex<V> z, Call op) {
     const auto exchanged = [](const Results<V, 2>& r) JC_INLINE_LAMBDA {
@@ -181,6 +185,7 @@ struct Acosh : Acos {
 // Ordinary: see moderate_and_not_one.
 // Worst of atanh in complex64: 0.78 at -1+5.9371106e-25j
 // Worst of atanh in complex128: 0.76 at -6.471957401554508e+307-2.7194732499637135e+307j
+// Bits of atanh: 9bdf0caaa4295244 3324de0f8677ed38
 struct Atanh : Odd {
   template <class V>
   static JC_INLINE MaskOf<V> ordinary(Complex<V> z) {
@@ -199,7 +204,7 @@ struct Atanh : Odd {
     const V im = rounded(upper_angle(Dw<V>{y, 0}, inside));
     // conj(1 - z^2) / 2.
     const Complex<Dw<V>> below{normalised(inside + square(y)), product(x, y)};
-    const Dw<V> factor = inverse(rough_divisor(sum_of_squares(abs(below.re), below.im)));
+    const Dw<V> factor = reciprocal(rough_divisor(sum_of_squares(abs(below.re), below.im)));
     return {{re * 0.5, im * 0.5},
             {rounded_product(below.re, factor) * 0.5, rounded_product(below.im, factor) * 0.5}};
   }
@@ -208,9 +213,10 @@ struct Atanh : Odd {
   template <class V, class Call>
   static JC_INLINE Results<V, 2> rescaled(Complex<V> z, Call op) {
     const BesideBranchPoints<V> near(z, kSlight<V>);
-    const StandIn<V>& s = near.s;
+    const ScaledInput<V>& s = near.s;
     const Results<V, 2> r = op(s.z);
-    const V re = plus_steps(s.odd(r[0], -1).re, near.lift_at_branch(), half(constant<Ln2, V>()));
+    const V re =
+        plus_steps(s.odd(r[0], -1).re, near.lift_at_branch(), half(constant<Ln2, Dw<V>>()));
     const V gain = s.lift.re + negate_if(near.gap == 0, s.lift.im);
     return {{re, scale_far(r[0].im, -near.lift_inside())}, s.restored(r[1], -2, {0, gain})};
   }
@@ -223,14 +229,16 @@ struct Atanh : Odd {
   }
 };
 
-// Asin on its side, with that budget and range.
+// -i asin(iz), with Asin's budget and range.
 // Worst of asinh in complex64: 0.78 at 2.2503389e+13+2.004457j
 // Worst of asinh in complex128: 0.75 at 1.45640341505824e-310+0.9999767190658555j
+// Bits of asinh: 3d1bf454a8156be3 aed20ded8f5e7f13
 using Asinh = Rotated<Asin>;
 
-// Atanh on its side, with that budget and range.
+// -i atanh(iz), with Atanh's budget and range.
 // Worst of atan in complex64: 0.77 at 9.354404e-24-1j
 // Worst of atan in complex128: 0.76 at -2.380585376364096e+307+3.609394426354274e+307j
+// Bits of atan: 9e16bf4658a1c232 fc2a33af0af83253
 using Atan = Rotated<Atanh>;
 
 }  // namespace jaxcomplex::JC_TARGET

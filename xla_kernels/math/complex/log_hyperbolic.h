@@ -13,6 +13,7 @@ namespace jaxcomplex::JC_TARGET {
 // Ordinary: as for tanh.
 // Worst of log_cosh in complex64: 0.77 at 9.104369e-20-5.2385394e-23j
 // Worst of log_cosh in complex128: 0.79 at 0.3079463487145562-0.6171843737683069j
+// Bits of log_cosh: 6862dbaacebf4313 8256d426db3b0274
 struct LogCosh : Even {
   template <class V>
   static JC_INLINE MaskOf<V> ordinary(Complex<V> z) {
@@ -51,11 +52,12 @@ struct LogCosh : Even {
   static JC_INLINE Results<V, 2> rescaled(Complex<V> z, Call op) {
     const V common = max(-kSlightSquare<V> - order(z), 0);
     const V floor = min(order(z) + common, 0) - kSlight<V>;
-    const StandIn<V> s(z, common, {floor, floor});
+    const ScaledInput<V> s(z, common, {floor, floor});
     const Results<V, 2> r = op(s.z);
-    // Beside the imaginary axis the angle follows x, or is pi where the cosine is negative.
+    // Beside the imaginary axis the angle is proportional to x, or is pi where cos y is negative.
     const MaskOf<V> lifted = (s.lift.re > 0) & !(z.re == 0), on_cut = lifted & (abs(r[0].im) > 3);
-    // There x^2 meets cos^2 y and sin^2 y, and the real part shows where one of those is too small.
+    // The lifted x^2 must stay slight beside both cos^2 y and sin^2 y. A real part that is very
+    // negative, or nearly 0, shows that one of those is too small.
     const MaskOf<V> near_zero = (abs(r[0].re) < kTwoTo<1 - kSlight<V>>)&(abs(z.im) > 1);
     const MaskOf<V> spoiled = lifted & ((r[0].re < -0.3 * kSlight<V>) | near_zero);
     const Complex<V> value =
@@ -76,12 +78,13 @@ struct LogCosh : Even {
 // Ordinary: as for tanh.
 // Worst of log_cosh_unwrapped in complex64: 0.85 at 3.7215347e-20+2.102583e-19j
 // Worst of log_cosh_unwrapped in complex128: 0.79 at 0.3465190609507289-0.8590380858106299j
+// Bits of log_cosh_unwrapped: 87e772731b445e41 7e419e4cdcf172bc
 struct LogCoshUnwrapped : LogCosh {
   template <class V>
   static JC_INLINE Results<V, 2> evaluate(Complex<V> z) {
     return on_branch(z, [y = z.im](Dw<V> size, V sign) JC_INLINE_LAMBDA {
       const Dw<V> angle = times_sign(size, sign);
-      const Dw<V> turn = times_power_of_two(constant<HalfPi, V>(), V(4));
+      const Dw<V> turn = times_power_of_two(constant<HalfPi, Dw<V>>(), V(4));
       const V per_turn = word<TwoOverPi, V>() * 0.25;
       // For a large y one word cannot count the turns, so a second counts those that it missed.
       const V most = round(y * per_turn), rest = fnma(most, turn.lo, fnma(most, turn.hi, y));
@@ -91,7 +94,8 @@ struct LogCoshUnwrapped : LogCosh {
     });
   }
 
-  // Beside the cut the principal branch puts pi for the angle, so that is left to the next tier.
+  // Beside the cut, LogCosh::rescaled sets the angle to pi, which is wrong for this branch. So
+  // those elements go to the next tier.
   template <class V, class Call>
   static JC_INLINE Results<V, 2> rescaled(Complex<V> z, Call op) {
     const Results<V, 2> r = LogCosh::rescaled(z, op);

@@ -18,9 +18,10 @@ JC_INLINE Special<V> special_logarithm(Complex<V> z) {
   return where(has_nan(z), {nan_unless(has_inf(z), kInfinity), kNaN});
 }
 
-// Right of the origin the angle follows y. Elsewhere it is constant.
+// Undoes y's lift on an angle. Beside the positive real axis the angle is proportional to y, and
+// beside the other half-axes it is constant.
 template <class V>
-JC_INLINE V restored_angle(V angle, V x, const StandIn<V>& s) {
+JC_INLINE V restored_angle(V angle, V x, const ScaledInput<V>& s) {
   return scale_far(angle, select(x > 0, -s.lift.im, V(0)));
 }
 
@@ -31,10 +32,13 @@ JC_INLINE V restored_angle(V angle, V x, const StandIn<V>& s) {
 // Ordinary: the squares of both parts are exact.
 // Worst of log in complex64: 0.75 at -1.3024344e-19+1j
 // Worst of log in complex128: 0.75 at 3.9218702265372446e+307+0.820417650423038j
+// Bits of log: 3fd66c10b1a04ab1 e80514a7b82e9384
 // Worst of log2 in complex64: 0.75 at 101.1046-6.9122435e-37j
 // Worst of log2 in complex128: 0.74 at 1.0351816415529166e+308-1.4439662025388218j
+// Bits of log2: 5ea716f32a69ca84 1af8bd49fe7375bd
 // Worst of log10 in complex64: 0.75 at 9.440048e+36-0.14083375j
 // Worst of log10 in complex128: 0.72 at 3.11611313176651e-154+1j
+// Bits of log10: 29b4023920ad3759 1be9078bec07b074
 template <class Base>
 struct Logarithm : Mirrored {
   template <class V>
@@ -45,16 +49,17 @@ struct Logarithm : Mirrored {
   template <class V>
   static JC_INLINE Results<V, 2> evaluate(Complex<V> z) {
     const V re = Base::convert(log_modulus(abs(z.re), z.im));
-    const Complex<Dw<V>> slope = reciprocal(z);
+    const Complex<Dw<V>> slope = dw_reciprocal(z);
     return {{select(is_zero(z), V(-kInfinity), re), Base::convert(upper_angle(z))},
             {Base::convert(slope.re), Base::convert(slope.im)}};
   }
 
-  // The stand-in's logarithm is so much the smaller term that its error does not show.
+  // log z = log(scaled input) - common log 2. The first term is so much the smaller that its
+  // rounding does not show.
   template <class V, class Call>
   static JC_INLINE Results<V, 2> rescaled(Complex<V> z, Call op) {
     const V size = order(z);
-    const auto s = StandIn<V>::scaled(z, select(abs(size) > 16, -size, V(0)));
+    const auto s = ScaledInput<V>::scaled(z, select(abs(size) > 16, -size, V(0)));
     const Results<V, 2> r = op(s.z);
     // Beside the unit circle, the real part is half the small coordinate's square.
     const V gain = select(max(abs(z.re), abs(z.im)) == 1, s.lift.re + s.lift.im, V(0));
@@ -77,7 +82,7 @@ struct NaturalBase {
   }
   template <class V>
   static JC_INLINE Dw<V> log_of_two() {
-    return constant<Ln2, V>();
+    return constant<Ln2, Dw<V>>();
   }
 };
 
@@ -85,11 +90,11 @@ template <template <class> class LogOfE>
 struct OtherBase {
   template <class V>
   static JC_INLINE V convert(Dw<V> x) {
-    return rounded_product(x, constant<LogOfE, V>());
+    return rounded_product(x, constant<LogOfE, Dw<V>>());
   }
   template <class V>
   static JC_INLINE Dw<V> log_of_two() {
-    return constant<Ln2, V>() * constant<LogOfE, V>();
+    return constant<Ln2, Dw<V>>() * constant<LogOfE, Dw<V>>();
   }
 };
 
@@ -101,6 +106,7 @@ using Log10 = Logarithm<OtherBase<Log10E>>;
 // Ordinary: the squares of both parts are exact, and 1 + z is not zero.
 // Worst of log1p in complex64: 0.78 at -1+3.1926984e-27j
 // Worst of log1p in complex128: 0.71 at -0.4776984211869658+8.60997128824421e-309j
+// Bits of log1p: cadfd6e9a8c93bc0 3bf66db41d1cb722
 struct Log1p : Mirrored {
   template <class V>
   static JC_INLINE MaskOf<V> ordinary(Complex<V> z) {
@@ -111,7 +117,7 @@ struct Log1p : Mirrored {
   static JC_INLINE Results<V, 2> evaluate(Complex<V> z) {
     const Complex<Dw<V>> sum{exact_sum(V(1), z.re), {z.im, 0}};
     return {{rounded(log1p_modulus(z.re, z.im)), rounded(upper_angle(sum.im, sum.re))},
-            rounded(reciprocal(sum))};
+            rounded(dw_reciprocal(sum))};
   }
 
   template <class V, class Call>
@@ -119,23 +125,27 @@ struct Log1p : Mirrored {
     const V x = z.re, y = z.im, size = order(z), gap = x + 1;
     const MaskOf<V> huge = size > kRange<V, 2> - 1, at_pole = gap == 0;
     const MaskOf<V> near_zero = size < -kSlight<V>;
-    // Far out the 1 is slight. Beside -1, y meets 1 + x. A tiny x meets y^2, and is dropped.
+    // Far out the 1 is slight. Near -1, a lifted y must stay slight beside 1 + x. An x that is
+    // slight beside y^2 is dropped.
     const V floor = select(huge | at_pole, V(0), min(order(gap), 0)) - kSlight<V>;
     const MaskOf<V> dropped = (order(x) + kSlight<V> < 2 * min(order(y), 0)) & !huge;
-    const StandIn<V> s({select(dropped, V(0), x), y}, select(huge, kSlight<V> - size, V(0)),
-                       {-kSlight<V>, floor});
-    const Complex<V> stand_in{select(huge, s.z.re, select(dropped | near_zero, V(0), x)), s.z.im};
-    const Results<V, 2> r = op(stand_in);
+    const ScaledInput<V> s({select(dropped, V(0), x), y}, select(huge, kSlight<V> - size, V(0)),
+                           {-kSlight<V>, floor});
+    const Complex<V> scaled_input{select(huge, s.z.re, select(dropped | near_zero, V(0), x)),
+                                  s.z.im};
+    const Results<V, 2> r = op(scaled_input);
 
     // At -2, as at 0, the real part is y^2 / 2.
     const V steps = select(at_pole & !huge, s.lift.im, -s.common);
     const V far = plus_steps(scale_far(r[0].re, select(x == -2, s.lift.im * -2, V(0))), steps,
-                             constant<Ln2, V>());
-    // The x^2 counts only where the rest cancels, and that is then exact.
+                             constant<Ln2, Dw<V>>());
+    // Near 0 it is x + y^2 / 2, plus a term in x^2 that counts only where those two cancel. Their
+    // sum is then exact.
     const V re = select(near_zero, fma(x * 0.5, x, fma(y * 0.5, y, x)), far);
-    // Far out, the slope's real part follows 1 + x, which no stand-in keeps.
-    const auto sum = StandIn<V>::near_one({gap, y});
-    const Complex<V> slope = select(huge, sum.odd(rounded(reciprocal(sum.z)), -1),
+    // Far out, the slope's real part is proportional to 1 + x, which scaling loses. So it is
+    // computed here from 1 + z.
+    const auto sum = ScaledInput<V>::near_one({gap, y});
+    const Complex<V> slope = select(huge, sum.odd(rounded(dw_reciprocal(sum.z)), -1),
                                     s.restored(r[1], 0, {0, negate_if(at_pole, s.lift.im)}));
     return {{re, restored_angle(r[0].im, gap, s)}, slope};
   }

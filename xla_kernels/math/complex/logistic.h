@@ -29,18 +29,19 @@ struct LogisticCore {
 
   // sigmoid(z) over 2^k.
   JC_INLINE Complex<Dw<V>> scaled_low() const {
-    return Complex<Dw<V>>{q_plus_cos, y.sin} * (x.fraction() * inverse(norm));
+    return Complex<Dw<V>>{q_plus_cos, y.sin} * (x.fraction() * reciprocal(norm));
   }
   // sigmoid(z) and sigmoid(-z), which add up to 1.
   JC_INLINE Complex<V> low() const { return scale(rounded(scaled_low()), x.k); }
   JC_INLINE Complex<V> high() const {
-    return {rounded_product(one_plus_q_cos, inverse(norm)), -low().im};
+    return {rounded_product(one_plus_q_cos, reciprocal(norm)), -low().im};
   }
   // sigmoid(z), or sigmoid(-conj z) where `right`.
   JC_INLINE Complex<V> sigmoid(MaskOf<V> right) const { return select(right, conj(high()), low()); }
 
-  // log |1 + exp z|, through q (q + 2 cos y) unless that is near -1. Where q was raised this is
-  // linear in q, so `shortfall` scales it back.
+  // log |1 + exp z| = log1p(q (q + 2 cos y)) / 2. Near a pole that would cancel, and it is
+  // log(norm) / 2. Where a negligible q was raised, the result is proportional to q, and the caller
+  // multiplies it by 2^shortfall.
   JC_INLINE Dw<V> log_modulus() const {
     const MaskOf<V> near_pole = norm.hi < 0.5;
     return half_log<kAccuracy>(reduce_log(select(near_pole, V(0), V(1)),
@@ -51,7 +52,7 @@ struct LogisticCore {
 
 template <class V, class Call>
 JC_INLINE Results<V, 2> rescaled_logistic(Complex<V> z, Call op) {
-  const StandIn<V> s = stand_in_for_exp(z);
+  const ScaledInput<V> s = scaled_input_for_exp(z);
   const Results<V, 2> r = op(s.z);
   return {s.mirrored(r[0]), s.mirrored(r[1])};
 }
@@ -60,6 +61,7 @@ JC_INLINE Results<V, 2> rescaled_logistic(Complex<V> z, Call op) {
 // Ordinary: as for exp.
 // Worst of sigmoid in complex64: 0.96 at -87.363945+2.2618334j
 // Worst of sigmoid in complex128: 0.95 at -708.1369669298675+3.8978347925421915j
+// Bits of sigmoid: 2fb68951712ce5cf bbd13ff1bc7691e8
 struct Sigmoid : Mirrored {
   template <class V>
   static JC_INLINE MaskOf<V> ordinary(Complex<V> z) {
@@ -71,8 +73,8 @@ struct Sigmoid : Mirrored {
   static JC_INLINE Results<V, 2> evaluate(Complex<V> z) {
     const LogisticCore<V> core(-abs(z.re), z.im);
     const Complex<Dw<V>> high =
-        Complex<Dw<V>>{core.one_plus_q_cos, -(core.q * core.y.sin)} * inverse(core.norm);
-    const Complex<V> slope = scale(rounded(core.scaled_low() * high), core.x.k);
+        Complex<Dw<V>>{core.one_plus_q_cos, -(core.q * core.y.sin)} * reciprocal(core.norm);
+    const Complex<V> slope = scale(rounded(inline_product(core.scaled_low(), high)), core.x.k);
     return {core.sigmoid(z.re > 0), select(z.re > 0, conj(slope), slope)};
   }
 
@@ -92,6 +94,7 @@ struct Sigmoid : Mirrored {
 // Ordinary: as for sigmoid, and x finite, since it is added to a double word.
 // Worst of softplus in complex64: 0.96 at -87.363945+2.2618334j
 // Worst of softplus in complex128: 0.95 at -708.1369669298675+3.8978347925421915j
+// Bits of softplus: 1da411b9e3b43e26 f6117a4560e786c4
 struct Softplus : Mirrored {
   template <class V>
   static JC_INLINE MaskOf<V> ordinary(Complex<V> z) {
@@ -125,7 +128,7 @@ struct Softplus : Mirrored {
 // The angle, brought into [-pi, pi].
 template <class V>
 JC_INLINE V principal_angle(Angle<V> start, Dw<V> turn) {
-  const Dw<V> half_pi = constant<HalfPi, V>(), rest = normalised(start.r + turn);
+  const Dw<V> half_pi = constant<HalfPi, Dw<V>>(), rest = normalised(start.r + turn);
   const V n = modulo_four(start.n()), whole_turn = with_sign(V(4), fma(n, half_pi.hi, rest.hi));
   // The half turn comes off n first: next to the cut, adding pi would round the side away.
   const V overshoot = times_sign(rounded(half_pi * fnma(whole_turn, 0.5, n) + rest), whole_turn);
@@ -141,6 +144,7 @@ JC_INLINE V principal_angle(Angle<V> start, Dw<V> turn) {
 // Worst of logaddexp in complex64: 0.70 at -1.3544359-0.9350803j, -1.1348383+2.2065125j
 // Worst of logaddexp in complex128: 0.70 at -2.614059496232611+0.009136168163501j,
 //     -1.6245551715978428+3.1507288217532943j
+// Bits of logaddexp: 1596bce8758ed369 0f51cf60e9e4456d
 struct Logaddexp : Op {
   using OperandKinds = Kinds<kComplex, kComplex>;
   static constexpr int kSlopes = 2;
@@ -160,17 +164,12 @@ struct Logaddexp : Op {
                                                 exact_sum(bottom.im, -top.im));
     const Dw<V> angle =
         upper_angle<Accuracy::kHigh>(core.q * abs(core.y.sin), core.one_plus_q_cos, MaskOf<V>{});
-    const Dw<V> re = restored(core.log_modulus(), core.shortfall());
-    const Dw<V> im = restored(times_sign(angle, core.y.sin.hi), core.shortfall());
+    const Dw<V> re = scale(core.log_modulus(), core.shortfall());
+    const Dw<V> im = scale(times_sign(angle, core.y.sin.hi), core.shortfall());
     const V phase = principal_angle(reduce_angle(top.im), im);
     return {{rounded(re + top.re), select(phase == 0, with_sign(phase, top.im), phase)},
             select(swap, core.low(), core.high()),
             select(swap, core.high(), core.low())};
-  }
-
-  template <class V>
-  static JC_INLINE Dw<V> restored(Dw<V> x, V k) {
-    return {scale(x.hi, k), scale(x.lo, k)};
   }
 
   template <class V>

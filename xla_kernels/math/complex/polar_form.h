@@ -8,6 +8,7 @@
 namespace jaxcomplex::JC_TARGET {
 
 // Exact, and ordinary everywhere: it does no arithmetic.
+// Bits of complex: 9f9fa884fa5048a8 8f84a57ceca95ee7
 struct FromParts : Op {
   using OperandKinds = Kinds<kReal, kReal>;
   static constexpr int kSlopes = 0;
@@ -34,6 +35,7 @@ struct FromParts : Op {
 // Ordinary: the radius times the sine is a product of two magnitudes.
 // Worst of polar in complex64: 0.76 at 8.799175e-39, 0.77994615
 // Worst of polar in complex128: 0.75 at 2.6178155957063634e-308, 0.7579298364989491
+// Bits of polar: bf38921bc299e707 78a8cfbc833db1cd
 struct Polar : Op {
   using OperandKinds = Kinds<kReal, kReal>;
 
@@ -52,7 +54,7 @@ struct Polar : Op {
 
   template <class V, class Call>
   static JC_INLINE Results<V, 2> rescaled(V radius, V angle, Call op) {
-    const auto s = StandIn<V>::lifted({0, angle});
+    const auto s = ScaledInput<V>::lifted({0, angle});
     const V k = order(radius);
     const Results<V, 2> r = op(shifted(radius, -k), s.z.im);
     return {s.restored(r[0], 0, {-k, s.lift.im - k}), s.mirrored(r[1])};
@@ -71,6 +73,7 @@ struct Polar : Op {
 // Ordinary: see ordinary_angle.
 // Worst of cis in complex64: 0.56 at -0.79115814
 // Worst of cis in complex128: 0.59 at -14889897030636.455
+// Bits of cis: 9206c5c07e92fa8d b298726107ee57e5
 struct Cis : Op {
   using OperandKinds = Kinds<kReal>;
   static constexpr int kSlopes = 0;  // the slope is i times the value
@@ -87,7 +90,7 @@ struct Cis : Op {
 
   template <class V, class Call>
   static JC_INLINE Results<V, 1> rescaled(V angle, Call op) {
-    const auto s = StandIn<V>::lifted({0, angle});
+    const auto s = ScaledInput<V>::lifted({0, angle});
     return {s.mirrored(op(s.z.im)[0])};
   }
 
@@ -108,7 +111,7 @@ JC_INLINE Complex<V> direction_at_infinity(Complex<V> z) {
 // 1 / z, and 0 at 0.
 template <class V>
 JC_INLINE Complex<Dw<V>> reciprocal_or_zero(Complex<V> z) {
-  return select(is_zero(z), Complex<Dw<V>>{{0, 0}, {0, 0}}, reciprocal(z));
+  return select(is_zero(z), Complex<Dw<V>>{{0, 0}, {0, 0}}, dw_reciprocal(z));
 }
 
 // The slope s gives d|z| = Re(s dz).
@@ -117,6 +120,7 @@ JC_INLINE Complex<Dw<V>> reciprocal_or_zero(Complex<V> z) {
 // Ordinary: all but infinities.
 // Worst of abs in complex64: 0.75 at -1.0347126e-38-4.668e-42j
 // Worst of abs in complex128: 0.75 at 1.9960248644488714e-308-6.01193837e-315j
+// Bits of abs: 910e8a70eb46ea6d 9177e4e6b2220b7d
 struct Abs : Even {
   using ValueKinds = Kinds<kReal>;
 
@@ -129,7 +133,7 @@ struct Abs : Even {
   static JC_INLINE Results<V, 2> evaluate(Complex<V> z) {
     const Balanced<V> b(z);
     const Divisor<V> modulus = rough_root(b.norm());
-    const Dw<V> factor = inverse(modulus);
+    const Dw<V> factor = reciprocal(modulus);
     return {{rounded(modulus.value) * power_of_two(-b.k), 0},
             {rounded_product(factor, b.z.re), -rounded_product(factor, b.z.im)}};
   }
@@ -144,6 +148,7 @@ struct Abs : Even {
 // Ordinary: all but infinities, which outweigh a NaN. The sum overflows only if the result does.
 // Worst of abs2 in complex64: 0.75 at -0.76762384+1j
 // Worst of abs2 in complex128: 0.75 at 1-0.7941323053286464j
+// Bits of abs2: 8f4515d605fefdc9 1fb45609fe255035
 struct Abs2 : Even {
   static constexpr int kSlopes = 0;
   using ValueKinds = Kinds<kReal>;
@@ -155,8 +160,8 @@ struct Abs2 : Even {
 
   template <class V>
   static JC_INLINE Results<V, 1> evaluate(Complex<V> z) {
-    // Scaled up, a small sum is not rounded as a subnormal twice. A slight square is left out,
-    // since it could be one.
+    // A tiny z is scaled up, so that its squares are not rounded as subnormals before their sum is.
+    // A negligible square is left out, since it could be a slow subnormal.
     constexpr int kUp = V::kBias / 2 + kPrecision<V>;
     const V large = max(z.re, z.im), small = min(z.im, z.re);  // one of them keeps a NaN
     const MaskOf<V> tiny = large < kTwoTo<-kRange<V, 2> + kSlightSquare<V>>;
@@ -177,6 +182,7 @@ struct Abs2 : Even {
 // Ordinary: y / |z|^2 is a product of three magnitudes.
 // Worst of angle in complex64: 0.74 at 1.4528435e+38+1.2105266j
 // Worst of angle in complex128: 0.75 at 3.9218702265372446e+307+0.820417650423038j
+// Bits of angle: 99d30dbe4c2c444d 676a59d96a50d264
 struct Phase : Mirrored {
   using ValueKinds = Kinds<kReal>;
 
@@ -197,7 +203,7 @@ struct Phase : Mirrored {
 
   template <class V, class Call>
   static JC_INLINE Results<V, 2> rescaled(Complex<V> z, Call op) {
-    const auto s = StandIn<V>::near_one(z);
+    const auto s = ScaledInput<V>::near_one(z);
     const Results<V, 2> r = op(s.z);
     return {{restored_angle(r[0].re, z.re, s), 0}, s.odd(r[1], -1)};
   }
@@ -215,6 +221,7 @@ struct Phase : Mirrored {
 // Ordinary: all but infinities.
 // Worst of sign in complex64: 0.75 at -1.9771474e-38+1.8796023j
 // Worst of sign in complex128: 0.75 at 0.9860756346175688-4.4792647525842986e+307j
+// Bits of sign: 80881beba7d6888b f0166f782b4791c1
 struct Sign : Odd {
   static constexpr int kSlopes = 2;
 
@@ -223,13 +230,13 @@ struct Sign : Odd {
     return !has_inf(z);
   }
 
-  // The slopes are (y^2, -xy) and (-xy, x^2), over |z|^3. The sign is lifted, or its smaller part
-  // would lose its low word.
+  // The slopes are (y^2, -xy) and (-xy, x^2), over |z|^3. The factor is scaled up, or the low word
+  // of the smaller part would underflow.
   template <class V>
   static JC_INLINE Results<V, 3> evaluate(Complex<V> z) {
     constexpr double kLift = kTwoTo<kLevel<V>>;
     const Balanced<V> b(z);
-    const Dw<V> factor = inverse(rough_root(b.norm()));
+    const Dw<V> factor = reciprocal(rough_root(b.norm()));
     const Dw<V> lifted = times_power_of_two(factor, V(kLift));
     const Dw<V> x = lifted * b.z.re, y = lifted * b.z.im;
     const V k = b.k - 2 * kLevel<V>, mixed = -scale(rounded_product(x * y, factor), k);

@@ -27,13 +27,13 @@ struct SplitLogarithm {
     const LogArgument<V> norm = reduce_log(V(0), sum_of_squares(abs(z.re), z.im));
     const Dw<V> re = half_log<Accuracy::kHigh>(norm, fma(k, 2, exponent(norm.power)));
     const AnglePieces<V> a = angle_pieces<Accuracy::kHigh>(z.im, abs(z.re), sign_bit(z.re), 1);
-    const Dw<V> turn = select(a.c == 0.5, constant<AtanHalf, V>(), Dw<V>{0, 0});
+    const Dw<V> turn = select(a.c == 0.5, constant<AtanHalf, Dw<V>>(), Dw<V>{0, 0});
     // Ordered: the turn is zero, or exceeds atan(1/4).
     return {normalised(re), negate_if(a.backwards, a.quarters + select(a.c == 1, V(0.5), V(0))),
             negate_if(a.backwards, ordered_sum(turn, a.rest))};
   }
   // Ordered: the turns are zero or at least pi/4, and the rest is under atan(3/4).
-  JC_INLINE Dw<V> im() const { return ordered_sum(constant<HalfPi, V>() * quarters, rest); }
+  JC_INLINE Dw<V> im() const { return ordered_sum(constant<HalfPi, Dw<V>>() * quarters, rest); }
 };
 
 template <class V>
@@ -45,14 +45,15 @@ JC_INLINE V modulo_eight(V x) {
 template <class V>
 JC_SHARED_WHEN_COLD Complex<Dw<V>> by_squaring(Complex<V> z, V n) {
   Complex<Dw<V>> base{{z.re, 0}, {z.im, 0}};
-  if (any(n < 0)) base = select(n < 0, reciprocal(z), base);
+  if (any(n < 0)) base = select(n < 0, dw_reciprocal(z), base);
   Complex<Dw<V>> power = select(n == 0, Complex<Dw<V>>{{1, 0}, {0, 0}}, base);
   V digit = power_of_two(exponent(max(abs(n), 1))), rest = abs(n) - digit;
   for (MaskOf<V> going; any(going = digit > 1);) {
     digit = digit * 0.5;
     Complex<Dw<V>> next = square(power);
     const MaskOf<V> set = rest > digit - 0.25;
-    if (any(set)) next = select(set, next * base, next), rest = select(set, rest - digit, rest);
+    if (any(set))
+      next = select(set, inline_product(next, base), next), rest = select(set, rest - digit, rest);
     power = select(going, normalised(next), power);
   }
   return power;
@@ -96,7 +97,8 @@ JC_INLINE Results<V, 3> raised(Complex<V> given_z, P p, V q, V residue) {
     const Dw<V> growth = normalised(log.re * p - log.im() * q);
     const Dw<V> turns = product(residue, log.quarters);
     const V whole = round(turns.hi);
-    const Dw<V> leftover = normalised(Dw<V>{turns.hi - whole, turns.lo}) * constant<HalfPi, V>();
+    const Dw<V> leftover =
+        normalised(Dw<V>{turns.hi - whole, turns.lo}) * constant<HalfPi, Dw<V>>();
     Angle<V> phase = reduce_angle(normalised(log.rest * p + log.re * q + leftover));
     phase.shifted_n = phase.shifted_n + whole;
     const Exponential<V> x = exponential(growth, kFarExpLimit<V>);
@@ -116,12 +118,13 @@ JC_INLINE Results<V, 3> raised(Complex<V> given_z, P p, V q, V residue) {
     fraction = select(integer, by_squaring(z, select(integer, w.re, V(0))), fraction);
 
   const Complex<V> value = scale_far(rounded(fraction), k);
-  const Complex<Dw<V>> ratio = fraction * reciprocal(z);
+  const Complex<Dw<V>> ratio = inline_product(fraction, dw_reciprocal(z));
   const Complex<V> by_z = scale_far(
       rounded(Complex<Dw<V>>{ratio.re * p - ratio.im * q, ratio.re * q + ratio.im * p}), k - size);
   // Only this slope needs the logarithm where the exponents are all integers.
   if (all(integer)) log = SplitLogarithm<V>::of(z, size);
-  const Complex<V> by_w = scale_far(rounded(fraction * Complex<Dw<V>>{log.re, log.im()}), k);
+  const Complex<V> by_w =
+      scale_far(rounded(inline_product(fraction, Complex<Dw<V>>{log.re, log.im()})), k);
 
   // With 1 in place of zero, w = 0 and the slope for w = 1 are right as they stand.
   const MaskOf<V> vanishes = zero & !is_zero(w), linear = (w.re == 1) & (w.im == 0);
@@ -133,11 +136,12 @@ JC_INLINE Results<V, 3> raised(Complex<V> given_z, P p, V q, V residue) {
 // Budget, in norm: 0.71 for rounding both parts, one standard function for the modulus and one for
 // the phase, and |w log z| times the high-accuracy logarithm's error. A squaring doubles an error
 // of some u^2, at most ten times.
-// Ordinary: z can be scaled to near 1, and its smaller part and w then stay normal. The squarings
-// stay in range, or else the phase needs no Payne-Hanek reduction. Zero has an exponent that keeps
-// it finite.
+// Ordinary: z can be scaled to near 1, and its smaller part and w then stay normal. For an integer
+// w the squarings stay in range, and for any other the phase needs no Payne-Hanek reduction. At
+// z = 0, w is 0 or has a positive real part.
 // Worst of power in complex64: 1.02 at 11362.907+11362.907j, -9+0j
 // Worst of power in complex128: 0.73 at -0-0.8594068761695295j, 0.5513734841334811+0j
+// Bits of power: 14302155a80ab510 f79f3d7420118712
 struct Power : Mirrored {
   using OperandKinds = Kinds<kComplex, kComplex>;
   static constexpr int kSlopes = 2;
@@ -178,6 +182,7 @@ struct Power : Mirrored {
 // Budget and range: Power's. An ordinary n is so small that one word holds it. These are for n = 7:
 // Worst of whole_power in complex64: 0.87 at -2.0068558e-06+3.1807135e-06j
 // Worst of whole_power in complex128: 0.71 at -805304659.9596621-805304659.9596621j
+// Bits of whole_power: 3eccda60ffd7fe10 72e3e11a0d054a1a
 struct WholePower : Mirrored {
   using OperandKinds = Kinds<kComplex, kInteger, kInteger, kInteger>;
 
@@ -207,12 +212,14 @@ struct WholePower : Mirrored {
   }
 };
 
-// z^n by squaring alone, for an n that is known to be small. It makes its stand-in in line.
+// z^n by squaring alone, for an n that is known to be small. It scales its input itself, in the
+// first tier.
 //
 // Budget, in norm: 0.71 for rounding both parts. A squaring doubles an error of some u^2.
 // Ordinary: all but NaN and the pole.
 // Worst of small_power in complex64: 0.96 at -5.1744877e-14-2.2278781e-13j
 // Worst of small_power in complex128: 0.71 at 500917814869752.1+500917814869752.1j
+// Bits of small_power: 4021016aa3600e75 af864d48c38271e0
 struct SmallPower : Mirrored {
   using OperandKinds = Kinds<kComplex, kInteger>;
 
@@ -223,7 +230,7 @@ struct SmallPower : Mirrored {
 
   template <class V>
   static JC_INLINE Results<V, 2> unscaled(Complex<V> z, V n) {
-    const Complex<Dw<V>> power = by_squaring(z, n), ratio = power * reciprocal(z);
+    const Complex<Dw<V>> power = by_squaring(z, n), ratio = inline_product(power, dw_reciprocal(z));
     const Complex<V> slope{rounded_product(ratio.re, n), rounded_product(ratio.im, n)};
     return {rounded(power), select(is_zero(z), Complex<V>{select(n == 1, V(1), V(0)), 0}, slope)};
   }
@@ -240,7 +247,7 @@ struct SmallPower : Mirrored {
   static JC_INLINE Results<V, 2> evaluate(Complex<V> z, V n) {
     if constexpr (!kIsUnbounded<V>) {
       if (!all(needs_no_scaling(z, n))) {
-        const auto s = StandIn<V>::near_one(z);
+        const auto s = ScaledInput<V>::near_one(z);
         const Results<V, 2> r = unscaled(s.z, n);
         const MaskOf<V> odd = fraction_bit(n + kIntegerShift<V>, 0);
         const Complex<V> even_gain{0, s.lift.re + s.lift.im};
@@ -261,6 +268,7 @@ struct SmallPower : Mirrored {
 // Ordinary: all but infinities.
 // Worst of square in complex64: 0.78 at 9.498138e-20+1.2815889e-22j
 // Worst of square in complex128: 0.74 at -6.601956882361138e-159-1.1060936021191144e-154j
+// Bits of square: 506544e9f23eb6d9 4ecf17d854baf5a5
 struct Square : Mirrored {
   static constexpr int kSlopes = 0;  // the slope is 2z
 

@@ -11,18 +11,19 @@ using Series = Formula<1>;
 
 template <class V>
 JC_INLINE V series_within(double radius, Complex<V> z) {
-  return select(fma(z.re, z.re, z.im * z.im) < radius * radius, V(1), V(0));
+  return select(norm(z) < radius * radius, V(1), V(0));
 }
 
-// An infinite exponent is clamped, and must then still outgrow the z that divides it.
+// Makes an infinite divisor finite. The exponential above it is clamped too, and their quotient
+// must still overflow.
 template <class V>
 JC_INLINE V at_most_largest(V x) {
   if constexpr (kIsUnbounded<V>) x = min(x, kLargest);
   return x;
 }
 
-// The stand-in for an exponent that is huge, and so overflows the result. It gives the infinities
-// their signs if the other coordinate is small.
+// Replaces a huge argument of exp by an ordinary one that overflows the result too. The infinities
+// get the right signs only if the other coordinate is small.
 template <class V>
 JC_INLINE V overflowing(V exponent, V other) {
   constexpr double kHuge = kTwoTo<kRange<V, 3> - 1>;
@@ -35,6 +36,7 @@ JC_INLINE V overflowing(V exponent, V other) {
 // Ordinary: as for exp, and a part over |z|^2 is a product of three magnitudes.
 // Worst of exprel in complex64: 1.02 at -5.8143933e+37+6.831837e+37j
 // Worst of exprel in complex128: 1.03 at -3.6082691983126277e+307-3.4442486546817876e+307j
+// Bits of exprel: a1c135b5cc81ba6c 35a1100fba29142c
 struct Exprel : Mirrored {
   static constexpr int kFormulas = 2;
 
@@ -60,20 +62,19 @@ struct Exprel : Mirrored {
     const Expm1Core<V> core(z);
     const Dw<V> fraction = core.x.fraction();
     const V k = core.early_k();
-    const Complex<Dw<V>> exp =
-        core.y.phasor() * Dw<V>{scale(fraction.hi, k), scale(fraction.lo, k)};
-    const Complex<Dw<V>> over_z = reciprocal(Complex<V>{at_most_largest(z.re), z.im});
-    const Complex<Dw<V>> value = Complex<Dw<V>>{core.real_part(), exp.im} * over_z;
+    const Complex<Dw<V>> exp = core.y.phasor() * scale(fraction, k);
+    const Complex<Dw<V>> over_z = dw_reciprocal(Complex<V>{at_most_largest(z.re), z.im});
+    const Complex<Dw<V>> value = inline_product(Complex<Dw<V>>{core.real_part(), exp.im}, over_z);
     return {scale(rounded(value), core.late_k()),
-            scale(rounded((exp - value) * over_z), core.late_k())};
+            scale(rounded(inline_product(exp - value, over_z)), core.late_k())};
   }
 
   // Far to the left it is -1/z.
   template <class V, class Call>
   static JC_INLINE Results<V, 2> rescaled(Complex<V> z, Call op) {
     const MaskOf<V> far_left = z.re < -kTwoTo<kRange<V, 3> - 1>;
-    const StandIn<V> s(z, select(far_left, 12 - order(z.re), V(0)), {-kSlight<V>, -kSlight<V>});
-    const V x = select(far_left, s.z.re, overflowing(stand_in_for_exp(z).z.re, z.im));
+    const ScaledInput<V> s(z, select(far_left, 12 - order(z.re), V(0)), {-kSlight<V>, -kSlight<V>});
+    const V x = select(far_left, s.z.re, overflowing(scaled_input_for_exp(z).z.re, z.im));
     const Results<V, 2> r = op(declined_where(overflows_if_lifted(z.re), Complex<V>{x, s.z.im}));
     return {s.mirrored(r[0], -1), s.mirrored(r[1], -2)};
   }
@@ -90,6 +91,7 @@ struct Exprel : Mirrored {
 // Ordinary: a part over |z|^2 is a product of three magnitudes.
 // Worst of sinc in complex64: 0.74 at -1.0800056e+12+7.905742e-27j
 // Worst of sinc in complex128: 0.70 at 0.23665812296804412-2.89563253601293j
+// Bits of sinc: 9784d642de919155 c4a70fdb7d1fe24c
 struct Sinc : Even {
   static constexpr int kFormulas = 2;
 
@@ -111,29 +113,31 @@ struct Sinc : Even {
     const Complex<V> tail = series_tail<Slope>(z2);
     // Ordered: the tail is under a tenth of the first term.
     const Complex<Dw<V>> ratio{ordered_sum(Dw<V>{kHi, kLo}, tail.re), {tail.im, 0}};
-    return {series<SincSeries<typename V::Element>>(z2), rounded(ratio * z)};
+    return {series<SincSeries<typename V::Element>>(z2), rounded(inline_product(ratio, z))};
   }
 
   // The slope is (cos(pi z) - sinc z) / z. x is reduced before it meets pi, and so exactly.
   template <class V>
   static JC_INLINE Results<V, 2> evaluate(Quotient, Complex<V> z) {
-    const Dw<V> pi = twice(constant<HalfPi, V>());
+    const Dw<V> pi = twice(constant<HalfPi, Dw<V>>());
     const V n = round(z.re + z.re);
     const SinCos<V> x =
         sin_cos(Angle<V>{modulo_four(n) + kIntegerShift<V>, pi * fma(n, -0.5, z.re)});
     const Hyperbolic<V> y = hyperbolic(pi * z.im);
     const Complex<Dw<V>> sin{x.sin * y.cosh, x.cos * y.sinh},
         cos{x.cos * y.cosh, -(x.sin * y.sinh)};
-    const Complex<Dw<V>> over_z = reciprocal(Complex<V>{z.re, at_most_largest(z.im)});
-    const Complex<Dw<V>> value = sin * over_z * constant<OneOverPi, V>();
-    return {scale(rounded(value), y.k - 1), scale(rounded((cos - value) * over_z), y.k - 1)};
+    const Complex<Dw<V>> over_z = dw_reciprocal(Complex<V>{z.re, at_most_largest(z.im)});
+    const Complex<Dw<V>> value = inline_product(sin, over_z) * constant<OneOverPi, Dw<V>>();
+    return {scale(rounded(value), y.k - 1),
+            scale(rounded(inline_product(cos - value, over_z)), y.k - 1)};
   }
 
   template <class V, class Call>
   static JC_INLINE Results<V, 2> rescaled(Complex<V> z, Call op) {
-    const auto s = StandIn<V>::lifted(z);
-    const Complex<V> stand_in{s.z.re, overflowing(s.z.im, z.re)};
-    const Results<V, 2> r = op(declined_where(overflows_if_lifted(abs(z.im) * 3.1416), stand_in));
+    const auto s = ScaledInput<V>::lifted(z);
+    const Complex<V> scaled_input{s.z.re, overflowing(s.z.im, z.re)};
+    const Results<V, 2> r =
+        op(declined_where(overflows_if_lifted(abs(z.im) * 3.1416), scaled_input));
     // Beside a zero, the real part goes as y^2.
     const V gain = select((round(z.re) == z.re) & !(z.re == 0), s.lift.im * 2, V(0));
     return {s.restored(r[0], 0, {gain, s.lift.re + s.lift.im}), s.odd(r[1])};

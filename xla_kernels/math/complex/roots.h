@@ -6,7 +6,7 @@
 
 namespace jaxcomplex::JC_TARGET {
 
-// The parts of a root in the first quadrant, which are rough.
+// The parts of a root in the first quadrant, as rough double words (quotients.h).
 template <class V>
 struct SquareRoot {
   Dw<V> large, small;
@@ -22,7 +22,7 @@ struct SquareRoot {
 
   // 1 / |root|^2.
   JC_INLINE Dw<V> factor() const {
-    return inverse(Divisor<V>{sum_of_squares(large, small), inverse_norm});
+    return reciprocal(Divisor<V>{sum_of_squares(large, small), inverse_norm});
   }
   // conj(1 / root), each part rounded once.
   JC_INLINE Complex<V> over_modulus() const {
@@ -58,9 +58,9 @@ JC_SHARED_WHEN_COLD SquareRoot<V> square_root(Complex<V> z) {
 // For z to the power `degree`, which is 1/2 or -1/2.
 template <class V, class Call>
 JC_INLINE Results<V, 2> rescaled_root(Complex<V> z, double degree, Call op) {
-  const auto s = StandIn<V>::scaled(z, round(order(z) * 0.5) * -2);
+  const auto s = ScaledInput<V>::scaled(z, round(order(z) * 0.5) * -2);
   const Results<V, 2> r = op(s.z);
-  // Beside the cut, it is the real part that follows y.
+  // Beside the cut it is the real part that is proportional to y, and so has gained its lift.
   const Complex<V> gain = select(z.re < 0, Complex<V>{s.lift.im, 0}, Complex<V>{0, s.lift.im});
   return {s.restored(r[0], degree, gain), s.restored(r[1], degree - 1, gain)};
 }
@@ -69,6 +69,7 @@ JC_INLINE Results<V, 2> rescaled_root(Complex<V> z, double degree, Call op) {
 // Ordinary: the squares of both parts are exact.
 // Worst of sqrt in complex64: 0.75 at -0.045135215+2.982285e-39j
 // Worst of sqrt in complex128: 0.75 at -2.7342895487025416-4.321710539475992e-308j
+// Bits of sqrt: 11d637e3926bcfe4 6a9bc952d1d4b1e1
 struct Sqrt : Mirrored {
   template <class V>
   static JC_INLINE MaskOf<V> ordinary(Complex<V> z) {
@@ -102,6 +103,7 @@ struct Sqrt : Mirrored {
 // Ordinary: the slope has 1 / z, and a part over |z|^2 is a product of three magnitudes.
 // Worst of rsqrt in complex64: 0.77 at -41.36142-5.5078493e-36j
 // Worst of rsqrt in complex128: 0.75 at -2.1578631549981892e-191+8.056416486921251e-118j
+// Bits of rsqrt: f8d1216be8ef5d81 58e9e99a993a594b
 struct Rsqrt : Mirrored {
   template <class V>
   static JC_INLINE MaskOf<V> ordinary(Complex<V> z) {
@@ -111,7 +113,7 @@ struct Rsqrt : Mirrored {
   template <class V>
   static JC_INLINE Results<V, 2> evaluate(Complex<V> z) {
     const SquareRoot<V> s = square_root(z);
-    const Complex<V> ratio = rounded(conj(s.root()) * s.factor() * reciprocal(z));
+    const Complex<V> ratio = rounded(inline_product(conj(s.root()) * s.factor(), dw_reciprocal(z)));
     return {conj(s.over_modulus()), {ratio.re * -0.5, ratio.im * -0.5}};
   }
 

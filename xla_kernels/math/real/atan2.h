@@ -31,7 +31,7 @@ struct AnglePieces {
 
 template <Accuracy kAccuracy, class A, class Mask>
 JC_SHARED_WHEN_COLD auto angle_pieces(A y, A x, Mask left, double quarter) {
-  using V = decltype(top_word(y));
+  using V = LanesOf<A>;
   const Mask steep = top_word(y) > top_word(x);
   const A small = select(steep, x, y), large = select(steep, y, x);
 
@@ -52,11 +52,12 @@ JC_SHARED_WHEN_COLD auto angle_pieces(A y, A x, Mask left, double quarter) {
 // lo is up to 2% of hi.
 template <Accuracy kAccuracy = Accuracy::kStandard, class A, class Mask>
 JC_INLINE auto upper_angle(A y, A x, Mask left) {
-  using V = decltype(top_word(y));
+  using V = LanesOf<A>;
   using Turns = ShortTurns<typename V::Element>;
   constexpr double kEighth = Turns::kWords[0], kAtanHalf = Turns::kWords[1];
   const AnglePieces<V> a = angle_pieces<kAccuracy>(y, x, left, 2 * kEighth);
-  // The parabola through the three values of atan(c). It rounds nothing.
+  // atan(c), from the parabola through its values at c = 0, 1/2 and 1. The constants are so short
+  // that nothing rounds.
   const V slope = fma(a.c, 2 * kEighth - 4 * kAtanHalf, 4 * kAtanHalf - kEighth);
   const V start = fma(a.c, slope, a.quarters);
   Dw<V> rest{a.rest.hi, fma(start, word<ShortTurns, V, 2>(), a.rest.lo)};

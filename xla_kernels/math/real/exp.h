@@ -15,7 +15,8 @@ constexpr double kExpLimit = (kIsUnbounded<V>) ? kFarExpLimit<V>
                              : (kIsDouble<V>)  ? 1400
                                                : 170;
 
-// A power of two below this changes no double word that is near 1, and is raised to it.
+// 2^k for a k below this is negligible beside 1, even in double words. So k is *raised* to it,
+// which avoids underflow.
 template <class V>
 constexpr double kNegligiblePower = -2 * kPrecision<V>;
 
@@ -48,7 +49,7 @@ struct Exponential {
 
   // Ordered: |excess| < 0.42.
   JC_INLINE Dw<V> fraction() const { return ordered_sum(V(1), excess); }
-  // These two are unscaled: the caller keeps x small enough, and a negligible exp(x) is raised.
+  // `minus_one` applies the power of two itself, so x must be too small for exp(x) to overflow.
   JC_INLINE V bounded_k() const { return max(k, kNegligiblePower<V>); }
   JC_INLINE Dw<V> minus_one() const {
     const V power = power_of_two(bounded_k());
@@ -57,7 +58,7 @@ struct Exponential {
   }
 };
 
-template <Accuracy kAccuracy = Accuracy::kStandard, class X, class V = decltype(top_word(X{}))>
+template <Accuracy kAccuracy = Accuracy::kStandard, class X, class V = LanesOf<X>>
 JC_SHARED_WHEN_COLD Exponential<V> exponential(X x, double limit = kExpLimit<V>) {
   const auto [k, r] = reduce_exp(x, limit);
   const Dw<V> top = polynomial<FitFor<kAccuracy, Expm1Fit, Expm1HighFit, V>>(r.hi) * r.hi;
@@ -76,7 +77,7 @@ struct Hyperbolic {
 // W = (1 - 4^-k)(C - S). W is zero for small x, so nothing cancels there, and nothing is divided.
 template <class X>
 JC_SHARED_WHEN_COLD auto hyperbolic(X x) {
-  using V = decltype(top_word(x));
+  using V = LanesOf<X>;
   using T = typename V::Element;
   const auto [k, r] = reduce_exp(x);
   const Dw<V> r2 = square(r);

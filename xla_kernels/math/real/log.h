@@ -31,7 +31,7 @@ JC_SHARED_WHEN_COLD Dw<V> half_log(LogArgument<V> x, V k) {
   const V residual = fnma(s, f, fnma(s, twice_power, f)) + fnma(s, x.excess.lo, x.excess.lo);
   const Dw<V> atanh =
       odd_polynomial<kAccuracy, AtanhFit, AtanhHighFit>(Dw<V>{s, residual * reciprocal});
-  const Dw<V> step = half(constant<Ln2, V>());
+  const Dw<V> step = half(constant<Ln2, Dw<V>>());
   const V hi = fma(k, step.hi, atanh.hi);
   return {hi, (fma(k, step.hi, -hi) + atanh.hi) + fma(k, step.lo, atanh.lo)};
 }
@@ -41,8 +41,9 @@ JC_INLINE Dw<V> half_log(LogArgument<V> x) {
   return half_log<kAccuracy>(x, exponent(x.power));
 }
 
-// Whether a double-word sum of size `terms` has cancelled so far that the roundings in its low
-// word would show. Points on the unit circle do this, so it is dealt with in line.
+// Whether a double-word sum has cancelled so far below the size of its `terms` that the roundings
+// in its low word would show. Points on the unit circle do this, and are too common to leave to a
+// slower tier.
 template <class V>
 JC_INLINE MaskOf<V> has_cancelled(V sum, V terms) {
   return abs(sum) < terms * kTwoTo<8 - kPrecision<V>>;

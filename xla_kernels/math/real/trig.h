@@ -65,7 +65,7 @@ JC_SHARED_BY_OPS Angle<V> reduce_large_angle(V x) {
   const Dw<V> low = (exact_sum(middle.lo, second.lo) + third.hi) + top.lo;
   const V lowest = fma(x, word<TwoOverPi, V, 3>(), third.lo) + low.lo;
   const Dw<V> rest = normalised(plus_low(exact_sum(top.hi, low.hi), lowest));
-  return {(modulo_four(whole) + more) + kIntegerShift<V>, rest * constant<HalfPi, V>()};
+  return {(modulo_four(whole) + more) + kIntegerShift<V>, rest * constant<HalfPi, Dw<V>>()};
 }
 
 // Only Unbounded takes angles past kAngleLimit. An infinite one gives NaN.
@@ -94,14 +94,14 @@ JC_OUTLINE inline Angle<Unbounded> reduce_angle(Unbounded x) {
   const U::Mask huge = abs(x) > kAngleLimit<U>;
   if (!any(huge)) return angle;
 
-  // A difference of two doubles is exact up to that power. A larger product has no meaningful
-  // phase.
+  // The exponent is clamped to the table's range. A difference of two doubles stays within that,
+  // and only a product can pass it, whose phase has no correct digits anyway.
   D whole;
   const Dw<D> part =
       huge_angles_in_quarter_turns(abs(x.fraction), min(x.power, kHighestAnglePower), huge, whole);
   const Dw<U> rest{U::of(select(x.infinite(), D(kNaN), part.hi)), U::of(part.lo)};
   return {select(huge, times_sign(U::of(whole), x) + kIntegerShift<U>, angle.shifted_n),
-          select(huge, times_sign(rest * constant<HalfPi, U>(), x), angle.r)};
+          select(huge, times_sign(rest * constant<HalfPi, Dw<U>>(), x), angle.r)};
 }
 
 JC_OUTLINE inline Angle<Unbounded> reduce_angle(Dw<Unbounded> x) {

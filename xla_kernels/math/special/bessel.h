@@ -1,11 +1,23 @@
 // The Bessel functions: ordinary, modified and spherical, scaled or not, as one op.
 //
-// Each is a combination of I and K at a point w in the right half-plane, which is -iz, z or -z. The
-// coefficients are those of DLMF 10.27 and 10.34, arranged so that each vanishes exactly where it
-// should: no Hankel function is J + iY, and no Y divides by sin(pi order).
+// Each is a combination of I and K at a point w in the right half-plane (DLMF 10.27 and 10.34). For
+// Im z >= 0 and order v:
 //
-// Budget, in norm: 0.71 for rounding both parts, and 1.5 for the single words in the starts and
-// at the top of Miller's recurrence. It hardly grows with the order.
+//   w = -iz   J(z)  = exp(i pi v/2) I(w)
+//             H1(z) = (2 / (pi i)) exp(-i pi v/2) K(w)
+//             Y(z)  = i (J - H1),   H2(z) = 2J - H1
+//   w = -z    I(z)  = exp(i pi v) I(w)                        for Re z < 0; otherwise w = z
+//             K(z)  = exp(-i pi v) K(w) - i pi I(w)
+//
+// At order -v, K is the same and I gains (2 / pi) sin(pi v) K. A spherical function is
+// sqrt(pi / 2z) times the one of order n + 1/2. shared/bessel_recurrence.h gives I and K.
+//
+// The coefficients of I and K are combined before they multiply anything, so one that should vanish
+// is exactly 0. J + iY would cancel where H1 decays, and the usual formula for Y divides by sin(pi
+// v).
+//
+// Budget, in norm: 0.71 for rounding both parts, and 1.5 for the steps that use one word, in the
+// starting values and at the top of Miller's recurrence. It hardly grows with the order.
 #pragma once
 
 #include "xla_kernels/math/special/shared/bessel_recurrence.h"
@@ -20,18 +32,23 @@ enum BesselFunction { kBesselJ, kBesselY, kHankel, kBesselI, kBesselK };
 
 constexpr double kHighestBesselOrder = 1000, kHighestBesselShift = 64;
 
+// How I and K are found:
+//   kModerate       K starts from a polynomial, and I comes down by Miller's method
+//   kSmall          the same for |w| < 1, where K starts from Temme's series
+//   kFar            both start from Hankel's expansion, and recur upward
+//   kDecayingAlone  K starts from the polynomial, and I is not needed
 enum BesselFormula { kModerate, kSmall, kFar, kDecayingAlone };
 
-// What is asked for, at z in the upper half-plane. The order is `given` + `shift` exactly, which
-// a sum of floats would not be.
+// The operands decoded, for z in the upper half-plane. The order is `given` + `shift`, and is kept
+// as a whole number and a fraction because that sum would round.
 template <class V>
 struct BesselCase {
   using Mask = MaskOf<V>;
-  V function, whole, fraction;  // the last two add up to the order
-  V n, mu;                      // and these to its magnitude
+  V function, whole, fraction;  // whole + fraction is the order
+  V n, mu;                      // n + mu is its magnitude
   Mask scaled, spherical, second, negative, modified, left, at_zero, valid;
-  Mask by_parts;   // a Hankel function whose real part, J, would be lost beside Y
-  Mask conjugate;  // the second at z > 0, taken as the first's conjugate, which needs no I
+  Mask by_parts;   // a Hankel function taken as J + iY, since J would be lost beside Y
+  Mask conjugate;  // H2 at z > 0, taken as conj(H1), which needs no I
   Complex<V> w;
 
   JC_INLINE BesselCase(V given, Complex<V> z, V kind, V shift) {
@@ -56,7 +73,8 @@ struct BesselCase {
     w = select(modified, Complex<V>{abs(z.re), negate_if(left, z.im)}, Complex<V>{z.im, -z.re});
   }
 
-  // Whether it is a multiple of K at w, or else of K a half turn away.
+  // A *decaying* function is a multiple of K(w) alone. A *continued* one is a multiple of K(-w),
+  // which is a sum of I(w) and K(w).
   JC_INLINE Mask decaying() const {
     return ((function == kHankel) & !second) | ((function == kBesselK) & !left);
   }
@@ -72,11 +90,12 @@ struct BesselCase {
   }
 };
 
-// The function is outer (exp(w) S_I + weight exp(-w) S_K) or, if it decays, outer exp(-w) S_K.
+// The coefficients that make the function from the amplitudes S_I and S_K of I and K. It is outer
+// (S_I + weight S_K), or outer S_K if it is decaying.
 template <class A>
 struct Connection {
-  Scaled<A> outer;  // with the exponential that the sum is in units of, and the scaling
-  Scaled<A> weight;
+  WithExponent<A> outer;   // includes exp(w), or exp(-w) if decaying, and the scaling
+  WithExponent<A> weight;  // includes exp(-2w)
   MaskOf<LanesOf<A>> has_weight;
 };
 
@@ -95,14 +114,14 @@ JC_SHARED_BY_OPS Connection<A> connect(const BesselCase<V>& c, const BesselArgum
   const V of_root = select(c.spherical & !c.modified, V(-0.25), V(0));
   const Complex<A> phase =
       half_turns<A>(fma(rate, c.whole, quarters), fma(half(rate), c.fraction, of_root));
-  A size = select(c.spherical, one, number<RootTwoOverPi, A>()) *
-           select(is_k, number<HalfPi, A>(), as<A>(select(c.function == kHankel, V(1), V(0.5))));
+  A size = select(c.spherical, one, constant<RootTwoOverPi, A>()) *
+           select(is_k, constant<HalfPi, A>(), as<A>(select(c.function == kHankel, V(1), V(0.5))));
   const MaskOf<V> turns = !(c.scaled & (decaying | continued));
   size = size * select(c.scaled, one, select(decaying, exp.over_size, exp.size));
   const Complex<A> turn = select(turns, conj_if(decaying, exp.turn), Complex<A>{one, zero});
-  const Scaled<A> outer = times(select(c.spherical, at.over, at.over_root),
-                                Scaled<A>{times_real(times(phase, turn), size),
-                                          select(c.scaled, V(0), negate_if(decaying, exp.k))});
+  const WithExponent<A> outer =
+      select(c.spherical, at.over, at.over_root) *
+      WithExponent<A>{phase * turn * size, select(c.scaled, V(0), negate_if(decaying, exp.k))};
 
   const MaskOf<V> stokes = far ? !(at.w.im == 0) : V(0) == 1;
   MaskOf<V> has_weight = (is_y | continued | c.negative | stokes) & !decaying;
@@ -112,26 +131,67 @@ JC_SHARED_BY_OPS Connection<A> connect(const BesselCase<V>& c, const BesselArgum
       select(continued, times_i(e),
              select(is_y, Complex<A>{select(c.negative, zero, -twice(e.im)), twice(e.re)},
                     Complex<A>{select(c.negative, -twice(e.im), zero), zero}));
-  // Far out, S_I is only I's growing part.
+  // Hankel's expansion gives only the part of I that has exp(w). Off the real axis, the part with
+  // exp(-w) is added here, as a multiple of K.
   if (far) weight = weight + select(stokes, times_i(select(at.w.im < 0, -e, conj(e))), none);
   weight = normalised(weight);
-  has_weight = has_weight & !is_zero(top_words(weight));
-  const V k = select(has_weight, order(top_words(weight)), V(0));
-  const Complex<A> decay = times_real(conj(exp.turn), exp.over_size);
-  return {outer, {times(scale_far(weight, -k), times(decay, decay)), k - twice(exp.k)}, has_weight};
+  has_weight = has_weight & !is_zero(top_word(weight));
+  const V k = select(has_weight, order(top_word(weight)), V(0));
+  const Complex<A> decay = conj(exp.turn) * exp.over_size;
+  return {outer, {scale_far(weight, -k) * (decay * decay), k - twice(exp.k)}, has_weight};
 }
 
-// One of a Solution's numbers for the function, before the outer factor.
+// S_I + weight S_K, or S_K alone, for one member of a Solution. The caller multiplies by `outer`.
 template <class A, class V>
-JC_SHARED_BY_OPS Scaled<A> combined(const BesselCase<V>& c, const Connection<A>& connection,
-                                    const Scaled<A>& of_i, const Scaled<A>& of_k) {
-  const Scaled<A> alone = select(c.decaying(), of_k, of_i);
+JC_SHARED_BY_OPS WithExponent<A> combined(const BesselCase<V>& c, const Connection<A>& connection,
+                                          const WithExponent<A>& of_i,
+                                          const WithExponent<A>& of_k) {
+  const WithExponent<A> alone = select(c.decaying(), of_k, of_i);
   if (!any(connection.has_weight)) return alone;
-  return select(connection.has_weight, plus(of_i, times(connection.weight, of_k)), alone);
+  return select(connection.has_weight, of_i + connection.weight * of_k, alone);
 }
 
-// Its slopes are s f' and, for the scaled functions, s (f' + c f): s is the scaling, and c the
-// constant for which that cancels at large z. It is the slope of s f where s is holomorphic.
+// The value is s f, where s is the scaling, or 1. The first slope is s f'. A scaled function also
+// has s (f' + c f), where c is the constant for which that sum cancels at large z, so that Python
+// need not form it. If s is holomorphic, it is the derivative of s f.
+//
+// Each input below is the order and then z.
+// Worst of jv in complex64: 0.71 at -0.5, 0.060212713j
+// Worst of jv in complex128: 1.08 at -1.0, 1.0000093603724818+1.513732096453826e-08j
+// Worst of yv in complex64: 0.67 at -2.5, -0.0005407546j
+// Worst of yv in complex128: 1.45 at 2.892711654649248e-27, 0.6210976110498437-0.7837332221522421j
+// Worst of iv in complex64: 0.71 at 1.0, 3.01541e-40-7e-45j
+// Worst of iv in complex128: 1.11 at -2.319942261738129, -0+1.000000729016926j
+// Worst of kv in complex64: 0.68 at 2.3548548, -1.7427281j
+// Worst of kv in complex128: 1.26 at -0.0016286011068984225,
+//     -0.5702579171071689+0.8214657153575493j
+// Worst of hankel1 in complex64: 0.71 at 2.5, -37.263805j
+// Worst of hankel1 in complex128: 0.97 at 1.9999999995117694,
+//     0.8728713504381259+0.4879504130381681j
+// Worst of hankel2 in complex64: 0.69 at -0.5, 7.3684115j
+// Worst of hankel2 in complex128: 0.87 at -8.0, -0.649328359408617-0.8981817088407698j
+// Worst of jve in complex64: 0.71 at -1.0, -8.847671e-39+9.546286e-39j
+// Worst of jve in complex128: 1.27 at 2.0, -1.0000981473717139+1.556039317109561e-06j
+// Worst of yve in complex64: 0.69 at 13.5, -23.333612j
+// Worst of yve in complex128: 0.86 at -2.9831781259356682, -0.22803986987927088+0.973824537080538j
+// Worst of ive in complex64: 0.63 at -0.5, -0-47.47529j
+// Worst of ive in complex128: 1.09 at 9.000011668413947, 0.01649601656705857-6.954834957375144j
+// Worst of kve in complex64: 0.71 at -0.5, 1.2685838e-10+2.272998e+18j
+// Worst of kve in complex128: 1.13 at 6.0, 1.000019162259382j
+// Worst of hankel1e in complex64: 0.70 at -0.5, 1j
+// Worst of hankel1e in complex128: 1.18 at -4.500000000834636,
+//     -1.8064035095787026e-207-0.982643192430614j
+// Worst of hankel2e in complex64: 0.70 at 3.5, 55.442142j
+// Worst of hankel2e in complex128: 0.93 at -1.0, -0.9164868309508656+0.668327942803874j
+// Worst of spherical_jn in complex64: 0.66 at 15.0, 108.15259+16.63778j
+// Worst of spherical_jn in complex128: 0.69 at 9.0, -27.674110760001778-30.87613666656911j
+// Worst of spherical_yn in complex64: 0.63 at 14.0, -0.9984691-0.055312343j
+// Worst of spherical_yn in complex128: 0.70 at 2.0, 732.8027613289254+14.027699523966689j
+// Worst of spherical_in in complex64: 0.69 at 13.0, 84.43+2.4985888j
+// Worst of spherical_in in complex128: 0.66 at 0.0, -10.22448387982686+12.535087998500371j
+// Worst of spherical_kn in complex64: 0.67 at 3.0, 1.7054725-0.37914523j
+// Worst of spherical_kn in complex128: 0.75 at 14.0, -6.138481293449674-9.28669793413595j
+// Bits of bessel: 5891f677b2cc2711 9687e49961d8e1d6
 struct Bessel : Total<Mirrored> {
   using OperandKinds = Kinds<kReal, kComplex, kBranch, kInteger>;
   static constexpr int kSlopes = 2, kFormulas = 4;
@@ -147,7 +207,8 @@ struct Bessel : Total<Mirrored> {
                                                  const Complex<V>& z, const V& kind,
                                                  const V& shift) {
     BesselCase<V> c(order, z, kind, shift);
-    // Other formulas' elements must not lengthen the loops.
+    // Lanes that are invalid or belong to another formula get a cheap case, since the loops run as
+    // long as any lane needs.
     const MaskOf<V> own = c.valid & (c.formula() == formula);
     c.n = select(own, c.n, V(0)), c.mu = select(own, c.mu, V(0.5));
     c.w = select(own, c.w, Complex<V>{0.5, 0});
@@ -176,7 +237,7 @@ struct Bessel : Total<Mirrored> {
     const auto kept = [&](MaskOf<V> is_real, int j) JC_INLINE_LAMBDA {
       return conj_if(c.conjugate, Complex<V>{results[j].re, select(is_real, V(0), results[j].im)});
     };
-    // An infinite result needs a direction.
+    // With both parts of w infinite, a function that grows is infinite with no phase, and so NaN.
     const MaskOf<V> open = is_inf(c.w.re) & is_inf(c.w.im) & !c.scaled & !c.decaying();
     return select(c.valid & !open,
                   Results<V, 3>{kept(real, 0), kept(real, 1), kept(real & c.modified, 2)},
@@ -196,7 +257,7 @@ struct Bessel : Total<Mirrored> {
       opposite = climb(opposite, Stride<A>{-stride.over, 0}, V(0), c.mu, 1, c.n);
       i = from_below(opposite, at, power, true, with_slopes);
     } else if (formula == kSmall) {
-      rung = by_power_series(c.mu, at, Scaled<A>{times_real(exp.turn, exp.size), exp.k});
+      rung = by_power_series(c.mu, at, WithExponent<A>{exp.turn * exp.size, exp.k});
     } else {
       rung = by_polynomial(c.mu, at);
     }
@@ -208,7 +269,8 @@ struct Bessel : Total<Mirrored> {
       i = from_above(rung, at, stride, c.n, c.mu, power, with_slopes);
     }
     if (JC_UNLIKELY(any(c.at_zero))) {
-      // A tiny z stood in for 0. Its positive powers now vanish, and its negative ones overflow.
+      // z = 0 was replaced by 2^-1000. Move the exponents so that positive powers of z give 0, and
+      // negative ones infinity.
       const auto limit = [&](V degree) JC_INLINE_LAMBDA {
         const V order =
             select(degree > 0, V(kZeroOrder), select(degree < 0, V(kInfiniteOrder), V(0)));
@@ -226,22 +288,22 @@ struct Bessel : Total<Mirrored> {
   static JC_INLINE Results<V, 3> assembled(const BesselCase<V>& c, const BesselArgument<A>& at,
                                            const Connection<A>& connection, const Solution<A>& i,
                                            const Solution<A>& k, bool with_slopes) {
-    const Complex<V> value =
-        unscaled(times(connection.outer, combined(c, connection, i.value, k.value)));
+    const Complex<V> value = rounded(connection.outer * combined(c, connection, i.value, k.value));
     if (!with_slopes) return {value, value, value};
     // 1/z, which turns w d/dw into d/dz.
     const Complex<A> over = at.over.fraction;
-    const Scaled<A> outer =
-        times(connection.outer,
-              Scaled<A>{select(c.modified, negated_if(c.left, over), -times_i(over)), at.over.k});
-    const Complex<V> slope = unscaled(times(outer, combined(c, connection, i.slope, k.slope)));
+    const WithExponent<A> outer =
+        connection.outer *
+        WithExponent<A>{select(c.modified, negate_if(c.left, over), -times_i(over)), at.over.k};
+    const Complex<V> slope = rounded(outer * combined(c, connection, i.slope, k.slope));
     if (!any(c.scaled)) return {value, slope, {0, 0}};
-    // Beside I, the scaling doubles K's exponential.
-    const Scaled<A> doubled =
-        plus(Scaled<A>{k.slope.fraction, k.slope.k + 1}, Scaled<A>{-k.damped.fraction, k.damped.k});
-    const Scaled<A> sum =
+    // The scaling that cancels I's exp(w) turns K's exp(-w) into exp(-2w), whose slope is twice as
+    // large.
+    const WithExponent<A> doubled = WithExponent<A>{k.slope.fraction, k.slope.k + 1} +
+                                    WithExponent<A>{-k.damped.fraction, k.damped.k};
+    const WithExponent<A> sum =
         combined(c, connection, i.damped, select(c.decaying(), k.damped, doubled));
-    return {value, slope, select(c.scaled, unscaled(times(outer, sum)), Complex<V>{0, 0})};
+    return {value, slope, select(c.scaled, rounded(outer * sum), Complex<V>{0, 0})};
   }
 };
 

@@ -1,7 +1,10 @@
-// The error functions and the Voigt profile, from the parts of w in shared/faddeeva.h.
+// The error functions and the Voigt profile. All come from the Faddeeva function in the first
+// quadrant, which shared/faddeeva.h gives as w(z) = R(z) + C(z) exp(-z^2).
 //
-// Budget, in norm: 0.71 for rounding both parts, and under 0.1 for the rest. Near 0, erf and dawsn
-// would cancel, and take their Taylor series.
+// The formulas below multiply w by exp(z^2), or subtract exp(-z^2) or a constant. Those steps are
+// applied to R and C apart, so that exponentials which would overflow or cancel are never formed.
+//
+// Budget, in norm: 0.71 for rounding both parts, and under 0.1 for the rest.
 #pragma once
 
 #include "xla_kernels/math/special/shared/faddeeva.h"
@@ -31,15 +34,15 @@ struct ValueAndSlope {
 
 // The term weight * exp(-z^2), and its slope.
 template <class A, class V>
-JC_INLINE ValueAndSlope<Scaled<A>> gaussian_term(const Complex<V>& z, const Complex<A>& s,
-                                                 const Complex<A>& weight, bool with_slope) {
-  ValueAndSlope<Scaled<A>> term;
+JC_INLINE ValueAndSlope<WithExponent<A>> gaussian_term(const Complex<V>& z, const Complex<A>& s,
+                                                       const Complex<A>& weight, bool with_slope) {
+  ValueAndSlope<WithExponent<A>> term;
   term.value = complex_exp(-s);
-  term.value.fraction = times(term.value.fraction, weight);
+  term.value.fraction = term.value.fraction * weight;
   term.slope = term.value;
   if (with_slope) {
-    const Scaled<V> parts = split(z);
-    term.slope = times(term.value, Scaled<A>{as<A>(-parts.fraction), parts.k + 1});
+    const WithExponent<V> parts = split(z);
+    term.slope = term.value * WithExponent<A>{as<A>(-parts.fraction), parts.k + 1};
   }
   return term;
 }
@@ -47,7 +50,7 @@ JC_INLINE ValueAndSlope<Scaled<A>> gaussian_term(const Complex<V>& z, const Comp
 // Near the origin the exponential needs no exponent of its own.
 template <class A>
 JC_INLINE Complex<A> moderate_exp(const Complex<A>& z) {
-  const Scaled<A> exp = complex_exp(z);
+  const WithExponent<A> exp = complex_exp(z);
   return times_power_of_two(exp.fraction, power_of_two(min(max(exp.k, -300), 300)));
 }
 
@@ -60,63 +63,64 @@ JC_SHARED_BY_OPS ValueAndSlope<Complex<A>> less_gaussians(Trapezoid, const Compl
   const Squares<A> s = squares<A>(z);
   const Faddeeva<Complex<A>, A> w = near_faddeeva(z, s.of_z, s.of_size, with_slope, upto);
   // Ordered: n is 0, or at least Re C.
-  const Complex<A> weight{ordered_total(-n, w.weight.re), w.weight.im};
-  const Complex<A> term = times(moderate_exp(-s.of_z), weight);
+  const Complex<A> weight{as<A>(ordered_sum(-n, w.weight.re)), w.weight.im};
+  const Complex<A> term = moderate_exp(-s.of_z) * weight;
   ValueAndSlope<Complex<A>> sum;
   sum.value = w.rational + term;
-  if (with_slope) sum.slope = w.rational_slope + times(term, as<A>(times_real(z, V(-2))));
+  if (with_slope) sum.slope = w.rational_slope + term * as<A>(z * V(-2));
   return sum;
 }
 
 template <class A, class V>
-JC_SHARED_BY_OPS ValueAndSlope<Scaled<A>> less_gaussians(FarOut, const Complex<V>& z, const V& n,
-                                                         bool with_slope) {
+JC_SHARED_BY_OPS ValueAndSlope<WithExponent<A>> less_gaussians(FarOut, const Complex<V>& z,
+                                                               const V& n, bool with_slope) {
   const Complex<A> s = squared<A>(z);
-  const Faddeeva<Scaled<A>, A> w = far_faddeeva<A>(z, with_slope);
-  const Complex<A> weight = plus_real(w.weight, -n);
+  const Faddeeva<WithExponent<A>, A> w = far_faddeeva<A>(z, with_slope);
+  const Complex<A> weight = w.weight - n;
   const MaskOf<V> shows = (top_word(s.re) < 800) & !is_zero(rounded(weight));
-  ValueAndSlope<Scaled<A>> sum{w.rational, w.rational_slope};
+  ValueAndSlope<WithExponent<A>> sum{w.rational, w.rational_slope};
   if (any(shows)) {
-    const ValueAndSlope<Scaled<A>> term = gaussian_term(z, s, weight, with_slope);
-    sum.value = select(shows, plus(sum.value, term.value), sum.value);
-    if (with_slope) sum.slope = select(shows, plus(sum.slope, term.slope), sum.slope);
+    const ValueAndSlope<WithExponent<A>> term = gaussian_term(z, s, weight, with_slope);
+    sum.value = select(shows, sum.value + term.value, sum.value);
+    if (with_slope) sum.slope = select(shows, sum.slope + term.slope, sum.slope);
   }
   return sum;
 }
 
 // 2 exp(s) / sqrt(pi).
 template <class A>
-JC_INLINE Complex<LanesOf<A>> error_slope(const Scaled<A>& exp) {
-  return unscaled(Scaled<A>{times_real(exp.fraction, number<OneOverRootPi, A>()), exp.k + 1});
+JC_INLINE Complex<LanesOf<A>> error_slope(const WithExponent<A>& exp) {
+  return rounded(WithExponent<A>{exp.fraction * constant<OneOverRootPi, A>(), exp.k + 1});
 }
 
-// exp(z^2) w(z) - n in the first quadrant, where the first term is erfc(-iz). In the slope's place
-// is 2 exp(z^2) / sqrt(pi).
+// exp(z^2) w(z) - n = exp(z^2) R + (C - n) in the first quadrant, where exp(z^2) w(z) is erfc(-iz).
+// The second result is 2 exp(z^2) / sqrt(pi), from which the callers make their slopes.
 template <class A, class V>
 JC_SHARED_BY_OPS Results<V, 2> over_gaussian(Trapezoid, const Complex<V>& z, const V& n,
                                              bool with_slope) {
   const Squares<A> s = squares<A>(z);
   const Faddeeva<Complex<A>, A> w = near_faddeeva(z, s.of_z, s.of_size, false, Upto::kFirst);
   const Complex<A> growth = moderate_exp(s.of_z),
-                   weight{ordered_total(-n, w.weight.re), w.weight.im};
-  const Complex<V> value = rounded(times(growth, w.rational) + weight);
-  return {value,
-          with_slope ? rounded(times_real(growth, twice(number<OneOverRootPi, A>()))) : value};
+                   weight{as<A>(ordered_sum(-n, w.weight.re)), w.weight.im};
+  const Complex<V> value = rounded(growth * w.rational + weight);
+  return {value, with_slope ? rounded(growth * twice(constant<OneOverRootPi, A>())) : value};
 }
 
 template <class A, class V>
 JC_SHARED_BY_OPS Results<V, 2> over_gaussian(FarOut, const Complex<V>& z, const V& n,
                                              bool with_slope) {
-  Faddeeva<Scaled<A>, A> w = far_faddeeva<A>(z, false);
+  Faddeeva<WithExponent<A>, A> w = far_faddeeva<A>(z, false);
   w.rational.k = max(w.rational.k, -1100);  // an infinite z must not outweigh its exponential
-  const Scaled<A> growth = complex_exp(squared<A>(z));
-  const Complex<A> weight = plus_real(w.weight, -n);
-  Complex<V> value = unscaled(plus(times(growth, w.rational), Scaled<A>{weight, 0}));
-  value.re = select(z.im == 0, 1 - n, value.re);  // which an overflowing part would swamp
+  const WithExponent<A> growth = complex_exp(squared<A>(z));
+  const Complex<A> weight = w.weight - n;
+  Complex<V> value = rounded(growth * w.rational + WithExponent<A>{weight, 0});
+  value.re = select(z.im == 0, 1 - n, value.re);  // exact, even if the other part overflows
   return {value, with_slope ? error_slope(growth) : value};
 }
 
-// Where exp(grows^2 - other^2) is infinite, its phase has no limit, unless it is on the axis.
+// The results where the coordinate `grows` is infinite, and the function goes as
+// exp(grows^2 - other^2). Off the axis its phase has no limit, so it is infinity + i NaN, or NaN if
+// `other` is infinite too.
 template <int kFormula, class V>
 JC_INLINE Results<V, 2> at_infinity(V grows, V other, const Results<V, 2>& results) {
   if (kFormula == 0) return results;
@@ -124,7 +128,10 @@ JC_INLINE Results<V, 2> at_infinity(V grows, V other, const Results<V, 2>& resul
   return select((grows == kInfinity) & !(other == 0), Results<V, 2>{limit, limit}, results);
 }
 
-// erfcx(z) is w(iz).
+// erfcx(z) = w(iz), and for Re z < 0 that is 2 exp(z^2) - w(-iz).
+// Worst of erfcx in complex64: 0.70 at -6.3447676-7.973177j
+// Worst of erfcx in complex128: 0.70 at 8.66586921190189e+307-7.41491917191751e+307j
+// Bits of erfcx: 3a34261d4193d309 6c592f7ccea58e1b
 struct Erfcx : Total<Mirrored> {
   static constexpr int kFormulas = 2;
 
@@ -138,13 +145,20 @@ struct Erfcx : Total<Mirrored> {
     const MaskOf<V> left = z.re < 0;
     const auto w = less_gaussians<A>(Formula<kFormula>{}, Complex<V>{z.im, abs(z.re)},
                                      select(left, V(2), V(0)), with_slopes);
-    const Complex<V> value = unscaled(w.value), slope = with_slopes ? unscaled(w.slope) : value;
+    const Complex<V> value = rounded(w.value), slope = with_slopes ? rounded(w.slope) : value;
     return at_infinity<kFormula>(
         -z.re, z.im,
         {{negate_if(left, value.re), -value.im}, {-slope.im, negate_if(!left, slope.re)}});
   }
 };
 
+// w(z) = erfcx(-iz). The error of Re wofz is relative to the real part alone, and is measured at
+// the input reflected into the upper half-plane.
+// Worst of wofz in complex64: 0.69 at 1.9963584e+38+1.3919476e+38j
+// Worst of wofz in complex128: 0.70 at 8.66586921190189e+307-7.41491917191751e+307j
+// Worst of Re wofz in complex64: 0.50 at -185.46695-320.19876j
+// Worst of Re wofz in complex128: 0.57 at 3.2072228505194864e+307+4.0572726058545516e+307j
+// Bits of wofz: 056f6b2bd22072da cf036e2f15ce83d0
 struct Wofz : Erfcx {
   template <class F, class X>
   static JC_INLINE X fold(const X& x) {
@@ -157,6 +171,10 @@ struct Wofz : Erfcx {
   }
 };
 
+// erfc(z) = exp(-z^2) w(iz), and for Re z < 0 that is 2 - erfc(-z).
+// Worst of erfc in complex64: 0.58 at 11.606855+6.956868j
+// Worst of erfc in complex128: 0.63 at 33.889253106256774-21.106642063285168j
+// Bits of erfc: 6c3f48fd2ae1ec67 d6ee23736e6a2188
 struct Erfc : Total<Mirrored> {
   static constexpr int kFormulas = 2;
 
@@ -175,12 +193,18 @@ struct Erfc : Total<Mirrored> {
   }
 };
 
-// On an axis, an odd function's zero part is that of z.
+// These functions are real on the real axis and imaginary on the other. This makes the zero part
+// exactly 0.
 template <class V>
 JC_INLINE Complex<V> with_zeros_of(Complex<V> z, Complex<V> value) {
   return {select(z.re == 0, V(0), value.re), select(z.im == 0, V(0), value.im)};
 }
 
+// erf(z) = 1 - exp(-z^2) w(iz). That cancels near 0, so for |z| < 1 it is the Taylor series:
+// 2 / sqrt(pi) times the sum of (-1)^n z^(2n+1) / (n! (2n + 1)).
+// Worst of erf in complex64: 0.68 at 6e-45-2.1989e-41j
+// Worst of erf in complex128: 0.78 at 6.582749459006437e-308+2.278165e-317j
+// Bits of erf: b9b260ff4925e25b 61e8f09cef8b58af
 struct Erf : Total<Odd> {
   static constexpr int kFormulas = 3;
 
@@ -198,13 +222,22 @@ struct Erf : Total<Odd> {
   template <class A, class V>
   static JC_INLINE Results<V, 2> evaluate(Taylor, bool with_slopes, Complex<V> z) {
     const Complex<A> s = squares<A>(z).of_z;
-    const Complex<V> value = with_zeros_of(z, rounded(times(sum_of<ErfSeries, A>(s), as<A>(z))));
+    const Complex<V> value = with_zeros_of(z, rounded(sum_of<ErfSeries, A>(s) * as<A>(z)));
     return {value, with_slopes ? error_slope(complex_exp(-s)) : value};
   }
 };
 
+// erfi(z) = -i erf(iz).
+// Worst of erfi in complex64: 0.68 at 1.4496899-0.43851966j
+// Worst of erfi in complex128: 0.78 at 6.582749459006437e-308+2.278165e-317j
+// Bits of erfi: b15b2720271f41c6 c28a3bb58416d93e
 struct Erfi : Rotated<Erf> {};
 
+// dawsn(z) = sqrt(pi) (w(z) - exp(-z^2)) / 2i. That cancels near 0, so for |z| < 1 it is the Taylor
+// series: the sum of (-2)^n z^(2n+1) / (2n + 1)!!, with the slope 1 - 2z dawsn(z).
+// Worst of dawsn in complex64: 0.64 at -98028.52+98028.52j
+// Worst of dawsn in complex128: 0.66 at 1.624970906890745e+308-8.884860403596741e+307j
+// Bits of dawsn: 75a5256b5abfcec9 63d350749b3e3c7c
 struct Dawsn : Total<Odd> {
   static constexpr int kFormulas = 3;
 
@@ -222,28 +255,32 @@ struct Dawsn : Total<Odd> {
 
   template <class A, class V>
   static JC_INLINE Results<V, 2> evaluate(Taylor, bool with_slopes, Complex<V> z) {
-    const Complex<A> sum = times(sum_of<DawsonSeries, A>(squares<A>(z).of_z), as<A>(z));
+    const Complex<A> sum = sum_of<DawsonSeries, A>(squares<A>(z).of_z) * as<A>(z);
     const Complex<V> value = with_zeros_of(z, rounded(sum));
     if (!with_slopes) return {value, value};
-    return {value, rounded(plus_real(times(sum, as<A>(times_real(z, V(-2)))), 1))};
+    return {value, rounded(sum * as<A>(z * V(-2)) + 1)};
   }
 
   template <class A>
   static JC_INLINE Complex<LanesOf<A>> from_faddeeva(const Complex<A>& w) {
-    return -times_i(rounded(times_real(w, number<HalfRootPi, A>())));
+    return -times_i(rounded(w * constant<HalfRootPi, A>()));
   }
 
   template <class A>
-  static JC_SHARED_BY_OPS Complex<LanesOf<A>> from_faddeeva(const Scaled<A>& w) {
+  static JC_SHARED_BY_OPS Complex<LanesOf<A>> from_faddeeva(const WithExponent<A>& w) {
     return scale_far(from_faddeeva(w.fraction), w.k);
   }
 };
 
-// The nth derivative of erfcx, for 2 <= n <= kHighest: the higher derivatives of the whole family.
+// The nth derivative of erfcx, for 2 <= n <= kHighest, from which Python makes the higher
+// derivatives of the whole family. tools/special_accuracy.py measures it as their second
+// derivatives.
 //
-// They obey g[n+1] = -2z g[n] - 2n g[n-1]. Run upwards, that loses up to 2|z|^2 / n at each step,
-// which is left to double words in the near part. Far out only the Gaussian goes upwards, and the
-// rational part takes its ratios from the same recurrence run down.
+// It is i^n g[n](iz), where the derivatives of w obey g[n+1] = -2z g[n] - 2n g[n-1]. Run upwards,
+// that magnifies errors by up to 2|z|^2 / n at each step. Near the origin, double words absorb
+// that, for complex64 too. Far out only the term C exp(-z^2) goes upwards, and the ratios
+// R[n] / R[n-1] come from the same recurrence run downwards.
+// Bits of erfcx_derivative: 986bd267408f5049 eb029886e89ea5d3
 struct ErfcxDerivative : Total<Mirrored> {
   using OperandKinds = Kinds<kComplex, kInteger>;
   static constexpr int kSlopes = 0, kFormulas = 2, kHighest = 16;
@@ -264,37 +301,37 @@ struct ErfcxDerivative : Total<Mirrored> {
     const MaskOf<V> left = z.re < 0;
     const Complex<V> q{z.im, abs(z.re)};
     const V gaussians = select(left, V(2), V(0));
-    Scaled<A> sum;
+    WithExponent<A> sum;
     if (far) {
-      const Faddeeva<Scaled<A>, A> w = far_faddeeva<A>(q, false);
-      const Complex<A> s = squared<A>(q), weight = plus_real(w.weight, -gaussians);
-      const Scaled<V> parts = split(q);
-      Scaled<A> term = upwards(gaussian_term(q, s, weight, true), parts, n);
+      const Faddeeva<WithExponent<A>, A> w = far_faddeeva<A>(q, false);
+      const Complex<A> s = squared<A>(q), weight = w.weight - gaussians;
+      const WithExponent<V> parts = split(q);
+      WithExponent<A> term = upwards(gaussian_term(q, s, weight, true), parts, n);
       term.k = select(is_zero(rounded(weight)) | !(s.re.hi < 2000), V(-0x1p30), term.k);
-      sum = plus(times(w.rational, ratios(parts, n)), term);
+      sum = w.rational * ratios(parts, n) + term;
     } else {
       const auto g = less_gaussians<A>(Trapezoid{}, q, gaussians, true, Upto::kSecond);
-      sum = upwards<A>({{g.value, 0}, {g.slope, 0}}, Scaled<V>{q, 0}, n);
+      sum = upwards<A>({{g.value, 0}, {g.slope, 0}}, WithExponent<V>{q, 0}, n);
     }
     // On the left this is -(-i)^n sum, and on the right the conjugate of i^n sum.
     const V quarters = modulo_four(n) + kIntegerShift<V>;
-    Complex<V> value = unscaled(sum);
+    Complex<V> value = rounded(sum);
     value = select(fraction_bit(quarters, 0), -times_i(value), value);
-    value = negated_if(fraction_bit(quarters, 1) ^ left, value);
-    value = conj_if(!left, negated_if(fraction_bit(quarters, 0) & !left, value));
+    value = negate_if(fraction_bit(quarters, 1) ^ left, value);
+    value = conj_if(!left, negate_if(fraction_bit(quarters, 0) & !left, value));
     return declined_where((n < 2) | (n > kHighest) | ((z.re == -kInfinity) & (z.im > 0)), value);
   }
 
   // g[n] from g[0] and g[1].
   template <class A, class V>
-  static JC_SHARED_BY_OPS Scaled<A> upwards(const ValueAndSlope<Scaled<A>>& g, const Scaled<V>& z,
-                                            const V& n) {
-    const Complex<A> factor = as<A>(times_real(z.fraction, V(-2)));
+  static JC_SHARED_BY_OPS WithExponent<A> upwards(const ValueAndSlope<WithExponent<A>>& g,
+                                                  const WithExponent<V>& z, const V& n) {
+    const Complex<A> factor = as<A>(z.fraction * V(-2));
     const V shrink = power_of_two(max(z.k * -2, -200));
     const V gap = power_of_two(min(max(g.value.k + z.k - g.slope.k, -200), 200));
     Complex<A> earlier = times_power_of_two(g.value.fraction, gap), now = g.slope.fraction;
     for (int j = 1; j < kHighest && any(n > j); ++j) {
-      const Complex<A> next = times(now, factor) + times_real(earlier, shrink * (-2.0 * j));
+      const Complex<A> next = now * factor + earlier * (shrink * (-2.0 * j));
       earlier = now, now = select(n > j, normalised(next), now);
     }
     return {now, fma(n - 1, z.k, g.slope.k)};
@@ -302,22 +339,28 @@ struct ErfcxDerivative : Total<Mirrored> {
 
   // R[n] / R[0]. No denominator vanishes: the 36th Hermite polynomial's zeros are all below 8.
   template <class V>
-  static JC_INLINE Scaled<Dw<V>> ratios(const Scaled<V>& z, const V& n) {
+  static JC_INLINE WithExponent<Dw<V>> ratios(const WithExponent<V>& z, const V& n) {
     const V shrink = power_of_two(max(fma(z.k, -2, -1), -200));
     Complex<V> ratio{0, 0}, all{1, 0};
     for (int j = 35; j > 0; --j) {
-      ratio = times_real(inverted(z.fraction + times_real(ratio, shrink)), V(-j));
-      all = select(n < j, all, times(all, ratio));
+      ratio = reciprocal(z.fraction + ratio * shrink) * V(-j);
+      all = select(n < j, all, all * ratio);
     }
     return {as<Dw<V>>(all), -(n * z.k)};
   }
 };
 
-// The real part of F = w(z) / (sigma sqrt(2 pi)), for z = (x + i gamma) / (sigma sqrt 2). The
-// slopes are F's derivative by x + i gamma, and the real derivative by sigma, which is sigma Re
-// F''.
+// The real part of F = w(z) / (sigma sqrt(2 pi)), for z = (x + i gamma) / (sigma sqrt 2). Far out,
+// F is i / (pi (x + i gamma)) times the asymptotic series, which does not divide by sigma and so
+// holds at sigma = 0. The slopes are F's derivative by x + i gamma, and the real derivative by
+// sigma, which is sigma Re F''.
 //
-// Each result takes its own power of two, since a tiny width can bring back one that underflows.
+// Each result has its own power of two, since dividing by a tiny width can bring back into range a
+// factor that would underflow.
+// Worst of voigt_profile in complex64: 0.50 at -5886.571, 2.0836315, 5886.5005
+// Worst of voigt_profile in complex128: 0.59 at -6.1320393454827795e+295, 5.065446548441206e+307,
+//     1.6853316737270751e+295
+// Bits of voigt_profile: 432f004670183938 73999317ebf15021
 struct VoigtProfile : Total<Op> {
   using OperandKinds = Kinds<kReal, kReal, kReal>;
   using ValueKinds = Kinds<kReal>;
@@ -349,23 +392,23 @@ struct VoigtProfile : Total<Op> {
                             zero_or_above(point.re, kSmall) & zero_or_above(point.im, kSmall);
     Stretched<V> s{point, {0, 0}, 0, sigma, sigma, 0};
     if (!all(plain)) s = stretched(plain, point, sigma, order(point));
-    const Complex<A> over_z =
-        conj(times_real(as<A>(s.point), inverse(squares<A>(s.point).of_size)));
-    const Complex<V> ratio = times_real(top_words(over_z), s.sigma);
-    const Asymptotic<V> excess = asymptotic<A>(times(ratio, ratio));
-    const Complex<A> leading = times_i(times_real(over_z, number<OneOverPi, A>()));
+    const Complex<A> over_z = conj(as<A>(s.point) * reciprocal(squares<A>(s.point).of_size));
+    const Complex<V> ratio = top_word(over_z) * s.sigma;
+    const Asymptotic<V> excess = asymptotic<A>(ratio * ratio);
+    const Complex<A> leading = times_i(over_z * constant<OneOverPi, A>());
     V value = scale_far(rounded(enlarged(leading, excess.value).re), s.k - s.lift.im);
     Complex<V> slope{0, 0};
     V by_sigma = 0;
     if (with_slopes) {
-      const Complex<A> falling = times(leading, over_z);
+      const Complex<A> falling = leading * over_z;
       slope = -rounded(enlarged(falling, excess.slope));
       slope = {scale_far(slope.re, twice(s.k) - (s.lift.re + s.lift.im)),
                scale_far(slope.im, twice(s.k))};
-      const A bend = enlarged(times(falling, over_z), excess.second).re * twice(s.width);
+      const A bend = enlarged(falling * over_z, excess.second).re * twice(s.width);
       by_sigma = scale_far(rounded(bend), fma(s.k, 3, s.width_k) - s.lift.im);
     }
-    // exp(-z^2) / sigma^2 is zero past this.
+    // The term exp(-z^2) counts only beside the real axis. Past x = 128 sigma it underflows even
+    // when divided by sigma^2.
     const MaskOf<V> shows = (point.im * 0x1p12 < sigma) & (point.re * 0x1p-7 < sigma);
     if (any(shows)) {
       const Results<V, 3> more = in_units_of_sigma<A>(false, with_slopes, point, sigma);
@@ -379,19 +422,20 @@ struct VoigtProfile : Total<Op> {
   // A coordinate that is this far below the scale is lifted, so that no product underflows.
   static constexpr double kFloor = -200, kSmall = 0x1p-150;
 
-  // The operands times 2^k, with the point then lifted; and sigma as width * 2^width_k.
+  // The operands times 2^k, with each tiny coordinate of the point lifted by a further 2^lift
+  // (rescaling.h). The given sigma is width * 2^width_k.
   template <class V>
   struct Stretched {
     Complex<V> point, lift;
     V k, sigma, width, width_k;
   };
 
-  // To units of 2^size, except for the `plain` lanes.
+  // Divides the operands by 2^size. The `plain` lanes are in range as they are, and are left alone.
   template <class V>
   static JC_SHARED_BY_OPS Stretched<V> stretched(MaskOf<V> plain, const Complex<V>& point,
                                                  const V& sigma, const V& size) {
-    const StandIn<V> s(point, -size, {kFloor, kFloor});
-    const Scaled<V> width = split(Complex<V>{sigma, 0});
+    const ScaledInput<V> s(point, -size, {kFloor, kFloor});
+    const WithExponent<V> width = split(Complex<V>{sigma, 0});
     return {select(plain, point, s.z),
             select(plain, Complex<V>{0, 0}, s.lift),
             select(plain, V(0), -size),
@@ -400,7 +444,7 @@ struct VoigtProfile : Total<Op> {
             select(plain, V(0), width.k)};
   }
 
-  // From the whole of w, or else from exp(-z^2) alone.
+  // The results from w(z) if `whole`, and otherwise from its term exp(-z^2) alone.
   template <class A, class V>
   static JC_SHARED_BY_OPS Results<V, 3> in_units_of_sigma(bool whole, bool with_slopes,
                                                           const Complex<V>& point, const V& sigma) {
@@ -408,35 +452,35 @@ struct VoigtProfile : Total<Op> {
     Stretched<V> given{point, {0, 0}, 0, sigma, sigma, 0};
     if (!all(plain)) given = stretched(plain, point, sigma, order(sigma));
     const V k = given.k, lift = given.lift.re;
-    const A unit = inverse(as<A>(given.width)) * number<RootHalf, A>();
+    const A unit = reciprocal(as<A>(given.width)) * constant<RootHalf, A>();
     // A gamma that is small enough to be lifted changes nothing here.
     const Complex<A> z{unit * given.point.re,
                        unit * select(given.lift.im > 0, V(0), given.point.im)};
     const A xx = z.re * z.re, yy = z.im * z.im;
     const Complex<A> s{normalised(xx - yy), twice(z.re * z.im)};
-    const Scaled<A> gaussian = complex_exp(-s);
+    const WithExponent<A> gaussian = complex_exp(-s);
     Complex<A> w = gaussian.fraction, slope;
     V value_k = k;
     if (whole) {
       const auto parts = near_faddeeva(z, s, xx + yy, with_slopes, Upto::kSecond);
-      w = times(times_power_of_two(w, power_of_two(min(max(gaussian.k, -300), 300))), parts.weight);
-      if (with_slopes) slope = parts.rational_slope + times(w, times_power_of_two(z, V(-2)));
+      w = times_power_of_two(w, power_of_two(min(max(gaussian.k, -300), 300))) * parts.weight;
+      if (with_slopes) slope = parts.rational_slope + w * times_power_of_two(z, V(-2));
       w.re = w.re + parts.rational.re;
     } else {
-      if (with_slopes) slope = times(w, times_power_of_two(z, V(-2)));
+      if (with_slopes) slope = w * times_power_of_two(z, V(-2));
       value_k = k + gaussian.k;
     }
-    const A height = unit * number<OneOverRootPi, A>();
+    const A height = unit * constant<OneOverRootPi, A>();
     const Complex<V> value{scale_far(rounded(w.re * height), value_k), 0};
     if (!with_slopes) return {value, value, value};
 
     // w'' = -2 (w + z w').
-    const A steepness = height * unit, bend = normalised(times(slope, z).re + w.re);
-    const Complex<V> first = rounded(times_real(slope, steepness));
+    const A steepness = height * unit, bend = normalised((slope * z).re + w.re);
+    const Complex<V> first = rounded(slope * steepness);
     const V slope_k = value_k + k;
     return {value,
             {scale_far(first.re, slope_k - lift), scale_far(first.im, slope_k)},
-            {scale_far(-rounded(bend * steepness * number<RootHalf, A>()), slope_k + 1), 0}};
+            {scale_far(-rounded(bend * steepness * constant<RootHalf, A>()), slope_k + 1), 0}};
   }
 };
 

@@ -1,10 +1,14 @@
-// The exponential integral E1.
+// The exponential integral E1, whose slope is -exp(-z) / z. With x = Re z and Euler's gamma:
 //
-// The power series cancels by exp(|z| + x), and the continued fraction needs 200 / (|z| + x)
-// levels. So the parabola |z| + x = 3 divides them, as far as the asymptotic series. Each element
-// takes as many terms as it needs, up to 128.
+//   |z| > 48        exp(-z) / z (1 - 1/z + 2!/z^2 - 3!/z^3 + ...)
+//   |z| + x < 3     -gamma - log z - the sum of (-z)^n / (n n!) from n = 1
+//   elsewhere       exp(-z) / (z + 1 - 1 / (z + 3 - 4 / (z + 5 - 9 / (z + 7 - ...))))
 //
-// Budget, in norm: 0.71 for rounding both parts, and 0.5 for the fraction's plain levels.
+// The power series cancels by a factor of exp(|z| + x), and the continued fraction needs about
+// 200 / (|z| + x) levels, which is why that parabola divides them. Each element takes as many terms
+// as it needs, up to 128.
+//
+// Budget, in norm: 0.71 for rounding both parts, and 0.5 for the fraction's levels in one word.
 #pragma once
 
 #include "xla_kernels/math/special/shared/elementary.h"
@@ -13,6 +17,9 @@
 
 namespace jaxcomplex::JC_TARGET {
 
+// Worst of exp1 in complex64: 0.63 at 1.8294464+0.39653865j
+// Worst of exp1 in complex128: 0.77 at 701.8866709044102-1.282599410356066e-13j
+// Bits of exp1: 06e6fe111a93abc2 74da436bf127027f
 struct Exp1 : Total<Mirrored> {
   static constexpr int kFormulas = 3;
   using ContinuedFraction = Formula<0>;
@@ -27,10 +34,11 @@ struct Exp1 : Total<Mirrored> {
     return select(norm(z) > kFar * kFar, V(2), select(z.im * z.im < fnma(z.re, 6, 9), V(1), V(0)));
   }
 
-  // -gamma - log z - the sum of (-z)^n / (n n!). Clenshaw's recurrence keeps the sum real.
+  // The coefficients are real, so Clenshaw's recurrence sums the series in real arithmetic, from 2x
+  // and |z|^2.
   template <class A, class V>
   static JC_INLINE Results<V, 2> evaluate(PowerSeries, bool with_slopes, Complex<V> z) {
-    const V size = min(rough_root_of(norm(z)), kFar), spread = rough_root_of(size);
+    const V size = min(rough_root(norm(z)), kFar), spread = rough_root(size);
     const V count = kHasTwoWords<A> ? fma(spread, 9.3, size + 11) : fma(spread, 6.3, size + 6);
     const A size2 = as<A>(sum_of_squares(abs(z.re), z.im)), zero = as<A>(V(0));
     const V minus_twice_x = z.re * -2;
@@ -46,18 +54,19 @@ struct Exp1 : Total<Mirrored> {
       now = select(needed, normalised(now), zero),
       before = select(needed, normalised(before), zero);
     }
-    const Scaled<V> parts = split(z);
-    const Complex<A> log = complex_log(Scaled<A>{as<A>(parts.fraction), parts.k});
-    const A re = (now * z.re + before * size2) - (log.re + number<EulerGamma, A>());
+    const WithExponent<V> parts = split(z);
+    const Complex<A> log = complex_log(WithExponent<A>{as<A>(parts.fraction), parts.k});
+    const A re = (now * z.re + before * size2) - (log.re + constant<EulerGamma, A>());
     const Complex<V> value = rounded(Complex<A>{re, now * z.im - log.im});
     return finished(z, select(is_zero(z), Complex<V>{kInfinity, 0}, value),
                     with_slopes ? slope_of<A>(z) : value);
   }
 
-  // exp(-z) / (z + 1 - 1 / (z + 3 - 4 / (z + 5 - ...))), from the bottom up and with one division.
+  // The fraction is summed from the bottom up. All but its top two levels use one word, and keep
+  // numerator and denominator apart, so that they need one reciprocal in all.
   template <class A, class V>
   static JC_INLINE Results<V, 2> evaluate(ContinuedFraction, bool with_slopes, Complex<V> z) {
-    const V reach = max(rough_root_of(norm(z)) + z.re, 3);
+    const V reach = max(rough_root(norm(z)) + z.re, 3);
     const V depth =
         fma(rough_reciprocal(reach), kHasTwoWords<A> ? 210 : 60, kHasTwoWords<A> ? 7 : 4);
     // The level that has been reached is above / below.
@@ -66,7 +75,7 @@ struct Exp1 : Total<Mirrored> {
       const MaskOf<V> needed = depth > end - 4;
       if (!any(needed)) continue;
       for (int n = end; n > end - 4; --n) {
-        const Complex<V> next = times(plus_real(z, 2 * n + 1), above);
+        const Complex<V> next = (z + (2 * n + 1)) * above;
         const V weight = (n + 1) * (n + 1);
         const Complex<V> earlier = below;
         below = above,
@@ -76,45 +85,46 @@ struct Exp1 : Total<Mirrored> {
       below = select(needed, below, Complex<V>{0, 0});
     }
     const V shrink = power_of_two(-exponent(abs(above.re) + abs(above.im)));
-    const Complex<V> rest =
-        times(times_real(below, shrink * -4), inverted(times_real(above, shrink)));
-    const Complex<A> second = plus_real(as<A>(z), 3) + as<A>(rest);
-    const Complex<A> first = plus_real(as<A>(z), 1) + -inverted(second);
-    const Scaled<A> decay = complex_exp(as<A>(-z));
-    const Complex<V> value = unscaled(Scaled<A>{times(decay.fraction, inverted(first)), decay.k});
-    return finished(z, value, with_slopes ? -unscaled(over_z(decay, z)) : value);
+    const Complex<V> rest = below * (shrink * -4) * reciprocal(above * shrink);
+    const Complex<A> second = as<A>(z) + 3 + as<A>(rest);
+    const Complex<A> first = as<A>(z) + 1 - reciprocal(second);
+    const WithExponent<A> decay = complex_exp(as<A>(-z));
+    const Complex<V> value = rounded(WithExponent<A>{decay.fraction * reciprocal(first), decay.k});
+    return finished(z, value, with_slopes ? -rounded(over_z(decay, z)) : value);
   }
 
-  // exp(-z) / z times 1 - 1/z + 2/z^2 - ..., and beside the cut the logarithm's -i pi.
+  // Beside the cut E1 also has the logarithm's -i pi, which the series lacks.
   template <class A, class V>
   static JC_INLINE Results<V, 2> evaluate(AsymptoticSeries, bool with_slopes, Complex<V> z) {
-    const Scaled<A> leading = over_z(complex_exp(as<A>(-z)), z);
+    const WithExponent<A> leading = over_z(complex_exp(as<A>(-z)), z);
     const Complex<V> small =
-        -inverted(Complex<V>{max(min(z.re, 0x1p200), -0x1p200), min(z.im, 0x1p200)});
+        -reciprocal(Complex<V>{max(min(z.re, 0x1p200), -0x1p200), min(z.im, 0x1p200)});
     Complex<V> excess{0, 0};
     for (int n = kHasTwoWords<A> ? 32 : 8; n > 0; --n) {
-      excess = times(times_real(small, V(n)), plus_real(excess, 1));
+      excess = small * V(n) * (excess + 1);
     }
-    Complex<V> value = unscaled(Scaled<A>{enlarged(leading.fraction, excess), leading.k});
+    Complex<V> value = rounded(WithExponent<A>{enlarged(leading.fraction, excess), leading.k});
     value.im = select((z.re < 0) & (z.im < 1), value.im - word<Pi, V>(), value.im);
-    const Complex<V> slope = with_slopes ? -unscaled(leading) : value;
-    // To the left it is infinite, in a direction that an infinite y leaves open.
+    const Complex<V> slope = with_slopes ? -rounded(leading) : value;
+    // At x = -infinity the result is infinite, and an infinite y leaves it no phase.
     return finished(z, declined_where((z.re == -kInfinity) & is_inf(z.im), value), slope);
   }
 
   template <class A, class V>
-  static JC_SHARED_BY_OPS Scaled<A> over_z(const Scaled<A>& decay, const Complex<V>& z) {
-    const Scaled<V> parts = split(z);
-    // An infinite exponential outweighs an infinite z.
+  static JC_SHARED_BY_OPS WithExponent<A> over_z(const WithExponent<A>& decay,
+                                                 const Complex<V>& z) {
+    const WithExponent<V> parts = split(z);
+    // At x = -infinity, exp(-z) / z must be infinite, so z's own exponent is left out.
     const V k = select(z.re == -kInfinity, V(0), parts.k);
-    return times(decay, Scaled<A>{inverted(as<A>(parts.fraction)), -k});
+    return decay * WithExponent<A>{reciprocal(as<A>(parts.fraction)), -k};
   }
 
   template <class A, class V>
   static JC_INLINE Complex<V> slope_of(Complex<V> z) {
-    return -unscaled(over_z(complex_exp(as<A>(-z)), z));
+    return -rounded(over_z(complex_exp(as<A>(-z)), z));
   }
 
+  // Makes the imaginary parts exactly 0 where the results are real.
   template <class V>
   static JC_INLINE Results<V, 2> finished(Complex<V> z, Complex<V> value, Complex<V> slope) {
     const MaskOf<V> on_axis = z.im == 0;

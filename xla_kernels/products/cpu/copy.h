@@ -9,7 +9,8 @@
 namespace jaxcomplex::products {
 inline namespace JC_TARGET {
 
-// The linker could share std::min between instruction sets.
+// In place of std::min and std::max, of which the linker could keep a copy that needs another
+// instruction set.
 JC_INLINE int64_t smaller(int64_t a, int64_t b) { return a < b ? a : b; }
 JC_INLINE int64_t larger(int64_t a, int64_t b) { return a < b ? b : a; }
 JC_INLINE int64_t divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }

@@ -9,9 +9,9 @@ namespace jaxcomplex {
 
 constexpr size_t kKernelScratchBytes = 1 << 20;
 
-// `run` points to a products::Run<T>. Each instruction set has its own type of that name, so only
-// the bytes can cross. With `lower_only`, entries above the diagonal are left with any values.
-// `scratch` starts at a cache line.
+// `run` points to a products::Run<T>. It is passed as bytes, because each instruction set's
+// namespace has its own type of that name. With `lower_only`, entries above the diagonal are left
+// with any values. `scratch` starts at a cache line.
 #define JC_DECLARE(isa)                                            \
   namespace isa {                                                  \
   template <class T>                                               \

@@ -9,7 +9,8 @@
 
 namespace jaxcomplex {
 
-// What it allocates lasts as long as any copy of it, so work that outlives a handler holds one.
+// Its blocks are freed when the last copy of it is destroyed. Work that outlives its handler holds
+// such a copy.
 class HostMemory {
  public:
   void* allocate(size_t bytes) {

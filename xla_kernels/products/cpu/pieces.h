@@ -20,7 +20,7 @@ struct Cut {
   }
   int64_t size(int64_t part) const { return start(part + 1) - start(part); }
   int64_t largest() const { return std::min(length, divide_up(grains(), parts) * grain); }
-  // 0 if it cannot be halved.
+  // The length of a part, or 0 if the parts cannot be halved again.
   int64_t room() const { return 2 * parts <= grains() ? length / parts : 0; }
 };
 
@@ -42,7 +42,7 @@ struct Pieces {
   Pieces(const Product<T>& product, bool hermitian, int64_t threads) : triangle(hermitian) {
     const Run<T>& run = product.run;
     const int64_t summed = run.sums_items() ? run.count : 1;
-    // Whole tiles, for every instruction set.
+    // Cuts fall on multiples of this, which is a whole number of tiles on every instruction set.
     const int64_t grain = run.a.real || run.b.real || run.out.real ? 48 : 24;
     positions = products::positions(product.kept);
     items = {run.count / summed}, rows = {run.m, grain}, columns = {run.n, grain};
@@ -59,7 +59,8 @@ struct Pieces {
     items.grain = items.length >= 64 * most ? 16 : 1;
     items.parts = std::min(items.grains(), divide_up(most, positions));
 
-    // Blocks of a matrix read its operands again, so there are only enough to even out the load.
+    // Each block of the result reads the operands again, so make only enough blocks to even out the
+    // load.
     const int64_t wanted =
         std::min(most, std::clamp<int64_t>(work / kAmpleWork, 4 * threads, 16 * threads));
     // A matrix that is read only once streams best in whole rows, even if that cuts k.
@@ -69,7 +70,7 @@ struct Pieces {
       const bool small = rows.largest() * columns.largest() <= kLargestPartialSum;
       const int64_t slice = small && terms.room() ? run.k * summed / terms.parts : 0;
       const int64_t depth = streams && slice >= 512 ? INT64_MAX : slice / 8;
-      // So does a result that is little more than written.
+      // With few terms the time goes on writing the result, which is also quickest in whole rows.
       const int64_t width = run.k * summed <= 8 && rows.room() ? 0 : columns.room();
       const int64_t longest = std::max({rows.room(), width, depth});
       if (longest == 0 || (count() >= 4 * threads && longest < kAmpleLength)) break;
@@ -117,7 +118,8 @@ struct Pieces {
   }
 
  private:
-  // Some tens of microseconds, which repay waking a thread; and some milliseconds.
+  // kLeastWork takes some tens of microseconds, which repay waking a thread. kAmpleWork takes some
+  // milliseconds.
   static constexpr double kLeastWork = 3 << 17, kAmpleWork = 1 << 26;
   static constexpr int64_t kLargestPartialSum = 96 * 96;
   // Halving a shorter side makes packing the operands a noticeable share of the work.

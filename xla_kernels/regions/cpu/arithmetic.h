@@ -1,4 +1,4 @@
-// The steps that stand for XLA's own operations. They round and treat special values as it does.
+// The commands for XLA's own operations. They round and treat special values as XLA does.
 #pragma once
 
 #include <math.h>
@@ -14,13 +14,13 @@ namespace jaxcomplex::JC_TARGET::interpreter {
 
 // Stores formula(inputs...), which is one vector or the two parts of a complex one.
 template <class T, class Formula, size_t... k>
-JC_OUTLINE void sweep(const Step& step, const Frame& frame, Formula formula,
+JC_OUTLINE void sweep(const Command& command, const Frame& frame, Formula formula,
                       std::index_sequence<k...>) {
   using V = Lanes<T>;
-  const T* inputs[] = {frame.at<T>(step.inputs[k])...};
-  const int64_t advances[] = {step.inputs[k].varies * kChunk<T>...};
-  T *re = frame.at<T>(step.outputs[0]), *im = frame.at<T>(step.outputs[1]);
-  for (const T* end = re + frame.length<T>(step.outputs[0]); re < end; re += kChunk<T>) {
+  const T* inputs[] = {frame.at<T>(command.inputs[k])...};
+  const int64_t advances[] = {command.inputs[k].varies * kChunk<T>...};
+  T *re = frame.at<T>(command.outputs[0]), *im = frame.at<T>(command.outputs[1]);
+  for (const T* end = re + frame.length<T>(command.outputs[0]); re < end; re += kChunk<T>) {
     JC_UNROLL
     for (int i = 0; i < kChunk<T>; i += V::kWidth) {
       const auto result = formula(V::load(inputs[k] + i)...);
@@ -36,17 +36,17 @@ JC_OUTLINE void sweep(const Step& step, const Frame& frame, Formula formula,
 }
 
 template <class T, size_t kInputs, class Formula>
-JC_INLINE void sweep(const Step& step, const Frame& frame, Formula formula) {
-  sweep<T>(step, frame, formula, std::make_index_sequence<kInputs>{});
+JC_INLINE void sweep(const Command& command, const Frame& frame, Formula formula) {
+  sweep<T>(command, frame, formula, std::make_index_sequence<kInputs>{});
 }
 
 template <class To, class From, class T>
-JC_OUTLINE void convert(const Step& step, const Frame& frame) {
-  const char* from = frame.at<char>(step.inputs[0]);
-  T* to = frame.at<T>(step.outputs[0]);
-  const int length = frame.length<T>(step.outputs[0]);
-  if (!step.inputs[0].varies)
-    return fill(to, length, bit_cast<Word<T>>(static_cast<To>(get<From>(from))));
+JC_OUTLINE void convert(const Command& command, const Frame& frame) {
+  const char* from = frame.at<char>(command.inputs[0]);
+  T* to = frame.at<T>(command.outputs[0]);
+  const int length = frame.length<T>(command.outputs[0]);
+  if (!command.inputs[0].varies)
+    return fill(to, length, bit_cast<BitsOf<T>>(static_cast<To>(get<From>(from))));
   // In groups of a fixed size, which compilers turn into vectors.
   for (int start = 0; start < length; start += 16) {
     From group[16];
@@ -57,10 +57,10 @@ JC_OUTLINE void convert(const Step& step, const Frame& frame) {
   }
 }
 
-// For what no processor has in vectors.
+// One element at a time, for operations that have no vector instruction.
 template <class U, class Function>
-JC_OUTLINE void each_pair(const Step& step, const Frame& frame, Function function) {
-  const Slot a = step.inputs[0], b = step.inputs[1], result = step.outputs[0];
+JC_OUTLINE void each_pair(const Command& command, const Frame& frame, Function function) {
+  const Slot a = command.inputs[0], b = command.inputs[1], result = command.outputs[0];
   using T = std::conditional_t<sizeof(U) == 4, float, double>;
   // The result may replace an input, so even one that does not vary is read element by element.
   const auto read = [&](Slot x, int i) {
@@ -76,7 +76,7 @@ JC_INLINE Integer integer_quotient(Integer a, Integer b) {
   return b == 0 ? -1 : b == -1 ? static_cast<Integer>(0 - static_cast<Unsigned>(a)) : a / b;
 }
 
-// Truth is a word with every bit set.
+// True is stored as a value with every bit set, and false as 0.
 template <class V>
 JC_INLINE V truth(typename V::Mask mask) {
   return select(mask, V::of_bits(~typename V::Bits{}), V(0));
@@ -101,16 +101,17 @@ JC_INLINE V integer_less(V a, V b) {
   return truth_of_sign<V>(difference ^ ((a.bits() ^ b.bits()) & (difference ^ a.bits())));
 }
 
-// A shift by a word's length or more leaves nothing.
+// A shift by the value's width or more gives 0.
 template <bool kLeft, class V>
 JC_INLINE V shifted(V a, V count) {
-  constexpr typename V::Word kMask = kLastBit<V>;
+  constexpr typename V::Unsigned kMask = kLastBit<V>;
   const auto by = count.bits() & kMask;
   return V::of_bits((kLeft ? a.bits() << by : a.bits() >> by) &
                     integer_is_zero<V>(count.bits() & ~kMask).bits());
 }
 
-// A NaN wins, and +0 is above -0. A subnormal is zero, whether or not `max` has flushed it.
+// NaN if either is NaN, and +0 counts as above -0. A subnormal result becomes zero, whether or not
+// the processor's `max` flushes it.
 template <class V>
 JC_INLINE V maximum(V a, V b) {
   const V larger = max(a, b), zero = V::of_bits(a.bits() & b.bits() & V::kSignBit);
@@ -167,12 +168,13 @@ JC_INLINE Complex<V> complex_quotient(V a, V b, V c, V d) {
   return {re, im};
 }
 
-// Where Smith's method gives two NaNs, a zero or an infinity may still have a quotient.
+// Smith's method gives two NaNs for some zeros and infinities whose quotient C's Annex G defines.
+// Those are taken from the `divide` op.
 template <class T>
-JC_OUTLINE void mend_quotients(const Step& step, const Frame& frame) {
+JC_OUTLINE void mend_quotients(const Command& command, const Frame& frame) {
   using V = Lanes<T>;
-  T *re = frame.at<T>(step.outputs[0]), *im = frame.at<T>(step.outputs[1]);
-  const int length = frame.length<T>(step.outputs[0]);
+  T *re = frame.at<T>(command.outputs[0]), *im = frame.at<T>(command.outputs[1]);
+  const int length = frame.length<T>(command.outputs[0]);
   int i = 0;
   for (; i + kChunk<T> <= length; i += kChunk<T>) {
     const T* x = re + i;
@@ -183,7 +185,7 @@ JC_OUTLINE void mend_quotients(const Step& step, const Frame& frame) {
   while (i < length && re[i] == re[i]) ++i;
   if (i == length) return;
   Call<T> call(frame, length);
-  call.run(kDivide, step.inputs, 0);
+  call.run(kDivide, command.inputs, 0);
   for (; i < length; ++i) {
     if (re[i] != re[i] && im[i] != im[i])
       re[i] = call.result(0)[2 * i], im[i] = call.result(0)[2 * i + 1];
@@ -191,18 +193,18 @@ JC_OUTLINE void mend_quotients(const Step& step, const Frame& frame) {
 }
 
 template <class T>
-JC_INLINE void compute(const Step& step, const Frame& frame) {
+JC_INLINE void compute(const Command& command, const Frame& frame) {
   using V = Lanes<T>;
-  using Integer = std::make_signed_t<Word<T>>;
+  using Integer = std::make_signed_t<BitsOf<T>>;
   using OtherFloat = std::conditional_t<sizeof(T) == 4, double, float>;
-  using OtherInteger = std::make_signed_t<Word<OtherFloat>>;
+  using OtherInteger = std::make_signed_t<BitsOf<OtherFloat>>;
 #define JC_CASE(opcode, inputs, parameters, formula) \
   case Opcode::opcode:                               \
-    return sweep<T, inputs>(step, frame, [] parameters { return formula; });
+    return sweep<T, inputs>(command, frame, [] parameters { return formula; });
 #define JC_UNARY(opcode, formula) JC_CASE(opcode, 1, (V a), formula)
 #define JC_BINARY(opcode, formula) JC_CASE(opcode, 2, (V a, V b), formula)
 #define JC_ON_BITS(opcode, o) JC_BINARY(opcode, V::of_bits(a.bits() o b.bits()))
-  switch (step.opcode) {
+  switch (command.opcode) {
     // clang-format off
     JC_UNARY(kSqrt, square_root(a))
     JC_UNARY(kExp, real_exp(a))
@@ -233,19 +235,19 @@ JC_INLINE void compute(const Step& step, const Frame& frame) {
     JC_CASE(kComplexMultiply, 4, (V a, V b, V c, V d), complex_product(a, b, c, d))
     // clang-format on
     case Opcode::kComplexDivide:
-      sweep<T, 4>(step, frame, [](V a, V b, V c, V d) { return complex_quotient(a, b, c, d); });
-      return mend_quotients<T>(step, frame);
+      sweep<T, 4>(command, frame, [](V a, V b, V c, V d) { return complex_quotient(a, b, c, d); });
+      return mend_quotients<T>(command, frame);
     case Opcode::kRemainder:  // which is exact, and so the same in every maths library
-      return each_pair<T>(step, frame,
+      return each_pair<T>(command, frame,
                           [](T a, T b) { return static_cast<T>(fmod(double{a}, double{b})); });
     case Opcode::kIntegerDivide:
-      return each_pair<Integer>(step, frame, integer_quotient<Integer>);
+      return each_pair<Integer>(command, frame, integer_quotient<Integer>);
     case Opcode::kResizeFloat:
-      return convert<T, OtherFloat, T>(step, frame);
+      return convert<T, OtherFloat, T>(command, frame);
     case Opcode::kResizeInteger:
-      return convert<Integer, OtherInteger, T>(step, frame);
+      return convert<Integer, OtherInteger, T>(command, frame);
     case Opcode::kIntegerToFloat:
-      return convert<T, Integer, T>(step, frame);
+      return convert<T, Integer, T>(command, frame);
     default:
       return;
   }

@@ -51,13 +51,13 @@ class Decoder {
   }
 
   int32_t next() {
-    return require(position_ < encoding_.length, "it is cut short") ? encoding_.words[position_++]
+    return require(position_ < encoding_.length, "it is cut short") ? encoding_.codes[position_++]
                                                                     : 0;
   }
 
   int next_below(size_t limit, const char* fault) {
-    const int32_t word = next();
-    return require(word >= 0 && static_cast<size_t>(word) < limit, fault) ? word : 0;
+    const int32_t code = next();
+    return require(code >= 0 && static_cast<size_t>(code) < limit, fault) ? code : 0;
   }
 
   void read_instruction() {
@@ -113,7 +113,7 @@ class Decoder {
     View view{static_cast<int>(number), 0, array.element, 0, {}};
     std::vector<int32_t> axes(array.shape.size());
     for (int32_t& axis : axes) axis = next();
-    int64_t stride = array.element.word_bytes * array.element.words;
+    int64_t stride = array.element.part_bytes * array.element.parts;
     for (size_t i = axes.size(); i-- > 0; stride *= array.shape[i]) {
       const int32_t axis = axes[i];
       if (axis == -1 && array.shape[i] == 1) continue;
@@ -123,7 +123,7 @@ class Decoder {
       require(size < 0 || size == array.shape[i], "two arrays differ along an axis");
       size = array.shape[i], view.strides[axis] = stride, view.axes |= Axes{1} << axis;
     }
-    x.wide = array.element.word_bytes == 8;
+    x.wide = array.element.part_bytes == 8;
     x.argument = static_cast<int64_t>(program_.views.size());
     program_.views.push_back(view);
   }
@@ -132,7 +132,7 @@ class Decoder {
     const int operand = next_below(operands_.size(), "an operand is missing");
     if (fault_) return;
     read_view(x, operand, operands_[operand]);
-    define(x, operands_[operand].element.words);
+    define(x, operands_[operand].element.parts);
   }
 
   void read_store(Instruction& x) {
@@ -141,9 +141,9 @@ class Decoder {
     const Element element = results_[result].element;
     ++stores_[result];
     read_view(x, operands_.size() + result, results_[result]);
-    take(x, element.words, x.wide);
+    take(x, element.parts, x.wide);
     const bool sums = program_.views.back().axes != (Axes{1} << program_.rank) - 1;
-    require(!sums || element.word_bytes > 1, "it sums booleans");
+    require(!sums || element.part_bytes > 1, "it sums booleans");
   }
 
   void read_constant(Instruction& x) {

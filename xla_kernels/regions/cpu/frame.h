@@ -1,4 +1,4 @@
-// Where a task has got to, and its registers.
+// The tile that a task is working on, and its registers.
 #pragma once
 
 #include "xla_kernels/lanes/lanes.h"
@@ -8,15 +8,15 @@ namespace jaxcomplex::JC_TARGET::interpreter {
 
 using namespace regions;
 
-// Steps work on four vectors at a time, so the last lanes of a register may hold anything.
+// Commands work on four vectors at a time, so the last lanes of a register may hold anything.
 template <class T>
 constexpr int kChunk = 4 * Lanes<T>::kWidth;
 static_assert(64 % kChunk<float> == 0, "a register is whole chunks");
 
 template <class T>
-using Word = typename Lanes<T>::Word;
+using BitsOf = typename Lanes<T>::Unsigned;
 
-// The same memory holds floats and integers, which only memcpy may do.
+// The same memory may hold floats or integers, so only memcpy avoids breaking the aliasing rules.
 template <class T>
 JC_INLINE T get(const void* from, int64_t index = 0) {
   T x;
@@ -31,7 +31,7 @@ JC_INLINE void put(void* to, int64_t index, T x) {
 
 // Writes whole vectors, and so may run past `count`.
 template <class T>
-JC_INLINE void fill(T* to, int count, Word<T> bits) {
+JC_INLINE void fill(T* to, int count, BitsOf<T> bits) {
   using V = Lanes<T>;
   const V x = V::of_bits(typename V::Bits{} + bits);
   JC_UNROLL

@@ -7,14 +7,15 @@
 namespace jaxcomplex::regions {
 namespace {
 
-// In additions. This much work takes some tens of microseconds, which is worth waking a thread for.
+// Costs are counted in additions. A task of this cost takes some tens of microseconds, which is
+// worth waking a thread for.
 constexpr double kTaskCost = 1e6;
 constexpr int64_t kFewTasks = 8;
-// What tasks may keep of sums that they share, once there are a few of them.
+// Beyond kFewTasks, tasks are split only while their partial sums take at most this much memory.
 constexpr double kShareBytesPerPoint = 1.0 / 16;
-// Likewise, of starting a step or a row, and of moving one word that is not part of a vector.
+// The costs of starting a command or a row, and of loading or storing one strided number.
 constexpr double kDispatchCost = 200, kGatherCost = 16;
-constexpr double kCarryCost = 3;  // more for a sum that keeps the columns, than for one over them
+constexpr double kCarryCost = 3;  // the extra cost of a sum that keeps the columns
 constexpr int64_t kLongRow = 64, kFewestPoints = 256;
 // A tile is as large as keeps its registers in this much cache. Small ones cost more in dispatch.
 constexpr int64_t kCacheBytes = 48 * 1024;
@@ -73,7 +74,7 @@ void reorder(Program& program, const std::vector<int>& order) {
   }
 }
 
-// Joins neighbours that every array walks as one, and leaves at least two axes.
+// Merges neighbouring axes that every array steps through evenly, and pads the rank to at least 2.
 void merge_axes(Program& program) {
   std::vector<int> kept;
   for (int axis = 0; axis < program.rank; ++axis) {
@@ -119,12 +120,12 @@ std::vector<Work> work_of(const Program& program) {
     if (view || work.empty() || work.back().transfer || work.back().axes != axes) {
       work.push_back({axes, 0, view});
     }
-    work.back().cost += cost_of(x) * (view ? view->element.words : 1);
+    work.back().cost += cost_of(x) * (view ? view->element.parts : 1);
   }
   return work;
 }
 
-// For each point, if the loops are in this order and the first two are the columns and rows.
+// The estimated cost of one point if the loops are in this order, with the columns and rows first.
 double cost_in_order(const Program& program, const std::vector<Work>& work,
                      const std::vector<int>& order, int64_t points) {
   const int column = order[0], row = order[1];
@@ -138,7 +139,7 @@ double cost_in_order(const Program& program, const std::vector<Work>& work,
     double each = cost * (varies + dispatch);
     if (view && varies) {
       const bool is_strided =
-          view->strides[column] > view->element.word_bytes * view->element.words;
+          view->strides[column] > view->element.part_bytes * view->element.parts;
       each += cost * (new_row + (is_strided && axes == view->axes) * kGatherCost);
     }
     if (view && axes != view->axes && view->axes >> column & 1) each += cost * kCarryCost;
@@ -151,8 +152,9 @@ double cost_in_order(const Program& program, const std::vector<Work>& work,
   return total;
 }
 
-// With nothing large to stream, the order is free. The columns go outermost, so that what depends
-// on them alone is loaded once, and the axis that the least work depends on goes innermost.
+// Chooses the order of the loops where no array's layout dictates it. Each pair of axes is tried as
+// columns and rows. The columns go outermost, so that what depends on them alone is loaded once,
+// and the axis that the least work depends on goes innermost.
 void order_for_reuse(Program& program, Geometry& geometry, int64_t points) {
   const std::vector<Work> work = work_of(program);
   double costs[kMaxRank] = {};
@@ -199,7 +201,8 @@ Geometry choose_tiles(Program& program) {
   std::copy_n(program.sizes, program.rank, geometry.sizes);
   std::fill_n(geometry.tile_sizes, program.rank, 1);
   const int64_t height = program.sizes[geometry.row_axis];
-  // A square tile uses the whole of the cache lines that it touches, in either direction.
+  // If some array is transposed, the tile is kept 16 rows high, so that it uses whole cache lines
+  // in both directions.
   const int64_t width = program.sizes[geometry.column_axis];
   const int64_t widest = is_transposed ? points / std::min<int64_t>(height, 16) : points;
   const int64_t columns = std::min(width, widest);
@@ -225,7 +228,7 @@ void choose_tasks(const Program& program, Geometry& geometry) {
     for (const Instruction& x : program.instructions) {
       if (x.opcode != Opcode::kStore) continue;
       const View& view = program.views[x.argument];
-      double bytes = view.element.word_bytes * view.element.words, shares = 1;
+      double bytes = view.element.part_bytes * view.element.parts, shares = 1;
       for (int axis = 0; axis < geometry.rank; ++axis) {
         view.strides[axis] ? bytes *= static_cast<double>(geometry.sizes[axis])
                            : shares *= static_cast<double>(tasks[axis]);
@@ -235,7 +238,8 @@ void choose_tasks(const Program& program, Geometry& geometry) {
     return total;
   };
 
-  // Tasks grow as well as multiply, since each starts by loading what its tiles have in common.
+  // The more tasks there are, the more work each must have, since each repeats the commands that
+  // its tiles have in common.
   for (int64_t count = 1;
        2 * count <= kMostTasks && cost > kTaskCost * count * (2 + count / kFewTasks);) {
     int best = -1;

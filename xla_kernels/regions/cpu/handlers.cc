@@ -13,7 +13,7 @@ namespace {
 
 namespace ffi = xla::ffi;
 
-// With no words, if a loop cannot hold it.
+// `parts` is 0 for a dtype that regions do not support.
 Element element_of(ffi::DataType type) {
   if (type == ffi::PRED) return {1, 1};
   if (type == ffi::F32 || type == ffi::S32) return {4, 1};
@@ -26,7 +26,8 @@ ffi::Error malformed(const char* fault) {
   return ffi::Error::InvalidArgument(std::string("jaxcomplex: malformed region: ") + fault);
 }
 
-// Planning takes some microseconds, which a region in a loop would spend on every turn.
+// Plans are cached for each thread: planning takes some microseconds, which a region in a loop
+// would spend on every turn.
 ffi::ErrorOr<std::shared_ptr<const Plan>> plan_for(const Encoding& encoding,
                                                    const std::vector<ffi::AnyBuffer>& buffers,
                                                    size_t operand_count) {
@@ -39,7 +40,7 @@ ffi::ErrorOr<std::shared_ptr<const Plan>> plan_for(const Encoding& encoding,
   };
   key.clear();
   append(&operand_count, 1);
-  append(encoding.words, encoding.length);
+  append(encoding.codes, encoding.length);
   append(encoding.op_names.data(), encoding.op_names.size());
   for (const ffi::AnyBuffer& buffer : buffers) {
     key.push_back(static_cast<char>(buffer.element_type()));
@@ -51,7 +52,7 @@ ffi::ErrorOr<std::shared_ptr<const Plan>> plan_for(const Encoding& encoding,
   for (const ffi::AnyBuffer& buffer : buffers) {
     const Array array{element_of(buffer.element_type()),
                       {buffer.dimensions().begin(), buffer.dimensions().end()}};
-    if (array.element.words == 0) return ffi::Unexpected(malformed("an array has the wrong dtype"));
+    if (array.element.parts == 0) return ffi::Unexpected(malformed("an array has the wrong dtype"));
     (operands.size() < operand_count ? operands : results).push_back(array);
   }
   Program program{};
@@ -63,7 +64,7 @@ ffi::ErrorOr<std::shared_ptr<const Plan>> plan_for(const Encoding& encoding,
 }
 
 ffi::Future run(ffi::ThreadPool pool, ffi::RemainingArgs args, ffi::RemainingRets rets,
-                ffi::Span<const int32_t> words, std::string_view op_names) {
+                ffi::Span<const int32_t> codes, std::string_view op_names) {
   thread_local std::vector<ffi::AnyBuffer> buffers;
   thread_local std::vector<Job::Buffer> operands, results;
   buffers.clear(), operands.clear(), results.clear();
@@ -84,7 +85,7 @@ ffi::Future run(ffi::ThreadPool pool, ffi::RemainingArgs args, ffi::RemainingRet
     prefer_huge_pages(results.back().data, results.back().bytes);
   }
 
-  const auto plan = plan_for({words.begin(), words.size(), op_names}, buffers, args.size());
+  const auto plan = plan_for({codes.begin(), codes.size(), op_names}, buffers, args.size());
   if (plan.has_error()) return finished(plan.error());
   const std::shared_ptr<Job> job = Job::create(*plan, operands, results, pool.num_threads());
   if (!job)

@@ -7,10 +7,11 @@
 namespace jaxcomplex {
 namespace regions {
 
-// A plan without its containers, whose code must not be compiled for one instruction set.
+// What a task needs from its plan, as plain pointers. If the interpreter used std::vector, the
+// linker could give all callers a copy of its code that needs AVX-512.
 struct Task {
   const Geometry* geometry;
-  const Step *first_step, *last_step;
+  const Command *first_command, *last_command;
   const View* views;
   const Sum* sums;
   char* const* arrays;

@@ -56,7 +56,8 @@ bool Job::allocate(int64_t workers) {
   if (!memory_) return false;
 
   workspaces_ = memory_.get() + (0 - reinterpret_cast<uintptr_t>(memory_.get())) % 64;
-  // A malformed program could store what a skipped step has left.
+  // A malformed program could store a register that a guard has skipped. Clear them, so that it
+  // cannot expose old memory.
   if (plan_->has_guards) std::memset(workspaces_, 0, bytes);
   arrays_.push_back(workspaces_ + bytes);
   return true;
@@ -73,9 +74,9 @@ void Job::run(int64_t task) {
 
   int64_t own = 0;
   while (is_taken_[own].exchange(true)) own = (own + 1) % workspace_count_;
-  const Step* steps = plan_->steps.data();
-  kRunners[active_isa()]({&plan_->geometry, steps, steps + plan_->steps.size(), plan_->views.data(),
-                          plan_->sums.data(), arrays_.data(), task,
+  const Command* commands = plan_->commands.data();
+  kRunners[active_isa()]({&plan_->geometry, commands, commands + plan_->commands.size(),
+                          plan_->views.data(), plan_->sums.data(), arrays_.data(), task,
                           workspaces_ + own * plan_->workspace_bytes, gradual, flushing,
                           GradualUnderflow::write});
   is_taken_[own] = false;
@@ -83,7 +84,7 @@ void Job::run(int64_t task) {
   if (++tasks_done_ < plan_->task_count) return;
   for (const Sum& sum : plan_->sums) {
     if (sum.share_count == 1) continue;
-    (sum.result.element.word_bytes == 8 ? complete<double> : complete<float>)(sum, plan_->geometry,
+    (sum.result.element.part_bytes == 8 ? complete<double> : complete<float>)(sum, plan_->geometry,
                                                                               arrays_.data());
   }
 }

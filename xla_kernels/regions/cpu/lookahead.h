@@ -1,5 +1,5 @@
-// A tile is loaded all at once, and memory would then idle while it is computed. So between steps,
-// this asks for a few lines of what follows the tile in each large array.
+// A tile is loaded all at once, and memory would then idle while it is computed. So between
+// commands, this prefetches a few cache lines of the next tile of each large array.
 #pragma once
 
 #include "xla_kernels/regions/cpu/transfers.h"
@@ -13,15 +13,15 @@ class Lookahead {
     int64_t points = 1;
     for (int axis = 0; axis < g.rank; ++axis) points *= g.sizes[axis];
     if (points < kFewestPoints) return;
-    for (const Step* step = task.first_step; step != task.last_step; ++step) {
-      if (step->opcode != Opcode::kLoad && step->opcode != Opcode::kStore) continue;
-      const View& view = task.views[step->argument];
-      const int size = view.element.word_bytes * view.element.words;
+    for (const Command* command = task.first_command; command != task.last_command; ++command) {
+      if (command->opcode != Opcode::kLoad && command->opcode != Opcode::kStore) continue;
+      const View& view = task.views[command->argument];
+      const int size = view.element.part_bytes * view.element.parts;
       bool streams = view.strides[g.column_axis] == size && count_ < kMostArrays;
       for (int axis = 0; axis < g.rank; ++axis) streams &= view.strides[axis] || g.sizes[axis] == 1;
       if (streams) views_[count_++] = &view;
     }
-    steps_ = static_cast<int>(task.last_step - task.first_step);
+    commands_ = static_cast<int>(task.last_command - task.first_command);
   }
 
   JC_INLINE void begin_tile(const Frame& frame) {
@@ -33,12 +33,13 @@ class Lookahead {
       end_[i] = next_[i] + bytes;
       lines += static_cast<int>(bytes / 64);
     }
-    current_ = 0, lines_a_step_ = lines / (steps_ > 2 * count_ ? steps_ - count_ : steps_) + 1;
+    current_ = 0,
+    lines_each_time_ = lines / (commands_ > 2 * count_ ? commands_ - count_ : commands_) + 1;
   }
 
-  JC_INLINE void take_a_step() {
+  JC_INLINE void prefetch_some() {
     if (current_ == count_) return;
-    const uintptr_t end = end_[current_], wanted = next_[current_] + 64 * lines_a_step_;
+    const uintptr_t end = end_[current_], wanted = next_[current_] + 64 * lines_each_time_;
     const uintptr_t stop = wanted < end ? wanted : end;
     for (uintptr_t line = next_[current_]; line < stop; line += 64) {
       JC_PREFETCH(reinterpret_cast<const void*>(line));
@@ -50,7 +51,7 @@ class Lookahead {
   static constexpr int kMostArrays = 8, kFewestPoints = 1 << 16;  // fewer are in the cache
   const View* views_[kMostArrays];
   uintptr_t next_[kMostArrays], end_[kMostArrays];
-  int count_ = 0, current_ = 0, steps_ = 1, lines_a_step_ = 0;
+  int count_ = 0, current_ = 0, commands_ = 1, lines_each_time_ = 0;
 };
 
 }  // namespace jaxcomplex::JC_TARGET::interpreter

@@ -1,4 +1,4 @@
-// Turns a program's instructions into steps, and lays out the workspace of a task.
+// Turns a program's instructions into commands, and lays out the workspace of a task.
 #include "xla_kernels/regions/cpu/plan.h"
 
 #include <algorithm>
@@ -13,7 +13,7 @@ struct Value {
   Axes axes = 0;
   int last_reader = -1;
   bool is_stored = false;
-  bool is_reused = false;  // by later tiles, so that it shares its register with nothing
+  bool is_reused = false;  // later tiles read it, so its register is never freed
 };
 
 class Planner {
@@ -29,15 +29,15 @@ class Planner {
 
   Plan run() {
     const std::vector<Axes> axes = follow_values();
-    plan_.steps.reserve(axes.size());
-    for (size_t i = 0; i < axes.size(); ++i) add_step(static_cast<int>(i), axes[i]);
+    plan_.commands.reserve(axes.size());
+    for (size_t i = 0; i < axes.size(); ++i) add_command(static_cast<int>(i), axes[i]);
     for (Sum& sum : plan_.sums) lay_out(sum);
     plan_.views = std::move(program_.views);
     return std::move(plan_);
   }
 
  private:
-  // Finds how each value varies and how long it lives. Returns the axes of each step.
+  // Finds how each value varies and how long it lives. Returns the axes of each command.
   std::vector<Axes> follow_values() {
     const Geometry& g = plan_.geometry;
     const Axes columns = Axes{1} << g.column_axis;
@@ -47,7 +47,7 @@ class Planner {
       for (int i = 0; i < x.input_count; ++i)
         values_[x.inputs[i]].is_stored |= x.opcode == Opcode::kStore;
     }
-    std::vector<Axes> of_steps;
+    std::vector<Axes> of_commands;
     for (const Instruction& x : program_.instructions) {
       Axes axes = kTaskAxis | (x.opcode == Opcode::kLoad ? program_.views[x.argument].axes : 0);
       if (x.opcode == Opcode::kStore || x.opcode == Opcode::kGuard) axes |= (Axes{1} << g.rank) - 1;
@@ -61,49 +61,52 @@ class Planner {
       }
       for (int i = 0; i < x.input_count; ++i) {
         Value& input = values_[x.inputs[i]];
-        input.last_reader = static_cast<int>(of_steps.size());
+        input.last_reader = static_cast<int>(of_commands.size());
         input.is_reused |= input.axes != axes;
       }
-      of_steps.push_back(axes);
+      of_commands.push_back(axes);
     }
-    return of_steps;
+    return of_commands;
   }
 
-  void add_step(int position, Axes axes) {
+  void add_command(int position, Axes axes) {
     const Instruction& x = program_.instructions[position];
-    // A step that outlasts the guard's truth would be missed when that turns true.
+    // A guarded command may be skipped only if it reruns whenever the guard's condition can change.
+    // Otherwise its result would be missing on a later tile where the condition is true.
     const bool may_skip = position < end_of_guard_ && (axes & guard_axes_) == guard_axes_;
     if (x.opcode == Opcode::kGuard) {
       end_of_guard_ = position + 1 + x.argument, guard_axes_ = values_[x.inputs[0]].axes;
       plan_.has_guards = true;
     }
-    Step step{x.opcode,
-              x.wide,
-              may_skip,
-              static_cast<int8_t>(x.input_count),
-              static_cast<int8_t>(x.output_count),
-              axes,
-              x.argument,
-              {},
-              {}};
-    for (int i = 0; i < x.input_count; ++i) step.inputs[i] = values_[x.inputs[i]].place;
+    Command command{x.opcode,
+                    x.wide,
+                    may_skip,
+                    static_cast<int8_t>(x.input_count),
+                    static_cast<int8_t>(x.output_count),
+                    axes,
+                    x.argument,
+                    {},
+                    {}};
+    for (int i = 0; i < x.input_count; ++i) command.inputs[i] = values_[x.inputs[i]].place;
     const auto release_inputs = [&] {
       for (int i = 0; i < x.input_count; ++i) {
         if (values_[x.inputs[i]].last_reader == position) release(x.inputs[i]);
       }
     };
-    // Working in place keeps fewer registers in the cache. These two read their inputs twice.
+    // An output may reuse an input's register, which keeps fewer in the cache. Calls and complex
+    // quotients get fresh ones: `mend_quotients` reads the inputs again after the outputs are
+    // stored.
     if (x.opcode != Opcode::kCall && x.opcode != Opcode::kComplexDivide) release_inputs();
     for (int i = 0; i < x.output_count; ++i) {
       Value& value = values_[x.outputs[i]];
       if (value.last_reader >= 0 || x.opcode != Opcode::kCall) allocate(value, x.wide);
-      step.outputs[i] = value.place;
+      command.outputs[i] = value.place;
     }
     release_inputs();
     for (int i = 0; i < x.output_count; ++i) {
       if (values_[x.outputs[i]].last_reader < 0) release(x.outputs[i]);
     }
-    is_sum(step) ? add_sums(step) : plan_.steps.push_back(step);
+    is_sum(command) ? add_sums(command) : plan_.commands.push_back(command);
   }
 
   void allocate(Value& value, bool wide) {
@@ -129,31 +132,31 @@ class Planner {
     return view.strides[axis] == 0 && program_.sizes[axis] > 1;
   }
 
-  bool is_sum(const Step& step) const {
-    for (int axis = 0; axis < program_.rank && step.opcode == Opcode::kStore; ++axis) {
-      if (is_summed(program_.views[step.argument], axis)) return true;
+  bool is_sum(const Command& command) const {
+    for (int axis = 0; axis < program_.rank && command.opcode == Opcode::kStore; ++axis) {
+      if (is_summed(program_.views[command.argument], axis)) return true;
     }
     return false;
   }
 
   // The parts of a complex number are summed apart.
-  void add_sums(const Step& store) {
+  void add_sums(const Command& store) {
     View part = program_.views[store.argument];
-    part.element.words = 1;
+    part.element.parts = 1;
     for (int i = 0; i < store.input_count; ++i) {
       const auto number = static_cast<int64_t>(plan_.sums.size());
-      plan_.steps.push_back(
+      plan_.commands.push_back(
           {Opcode::kSum, store.wide, false, 1, 0, store.axes, number, {store.inputs[i]}, {}});
       plan_.sums.push_back({part, part, 1, 0, 0, 0, 0, 0});
-      part.offset += part.element.word_bytes;
+      part.offset += part.element.part_bytes;
     }
   }
 
   void lay_out(Sum& sum) {
     const Geometry& g = plan_.geometry;
-    const int word_bytes = sum.result.element.word_bytes;
+    const int part_bytes = sum.result.element.part_bytes;
     int64_t terms = 1, counters = 1;
-    sum.level_bytes = word_bytes;
+    sum.level_bytes = part_bytes;
     for (int axis = 0; axis < g.rank; ++axis) {
       const int64_t tiles_in_task = (g.tiles[axis] + g.tasks[axis] - 1) / g.tasks[axis];
       if (is_summed(sum.result, axis)) {
@@ -170,7 +173,7 @@ class Planner {
     plan_.workspace_bytes += in_whole_lines(counters * sum.levels * sum.level_bytes);
 
     if (sum.share_count == 1) return;
-    sum.share_bytes = word_bytes;
+    sum.share_bytes = part_bytes;
     for (int axis = g.rank; axis-- > 0;) {
       if (sum.result.strides[axis] == 0) continue;
       sum.share.strides[axis] = sum.share_bytes;

@@ -1,5 +1,6 @@
-// How a loop is run: its box cut into tasks, each task into tiles, and each value in a register,
-// which holds one tile. All this follows from the program and the shapes, and so do the sums' bits.
+// How a loop is run. Its box is cut into *tasks* for the threads, and each task into *tiles*. A
+// *register* is a buffer that holds one value at every point of a tile. The plan depends only on
+// the program and the shapes, so the order of every sum does too.
 #pragma once
 
 #include "xla_kernels/regions/program.h"
@@ -16,7 +17,8 @@ constexpr int kSlack = 64;
 
 constexpr int64_t kMostTasks = 256;
 
-// Every step depends on this, which changes only as a task begins.
+// An extra axis that moves only as a task begins. Every command has it, so all run on the first
+// tile.
 constexpr Axes kTaskAxis = Axes{1} << kMaxRank;
 
 // Where a register is.
@@ -25,8 +27,9 @@ struct Slot {
   bool varies;     // over a tile. If not, only its first few vectors are filled, all alike
 };
 
-// An instruction, on registers. It runs only when one of its axes has moved on.
-struct Step {
+// An instruction with its values assigned to registers. It runs again only when the tile has moved
+// along one of its `axes`. Otherwise its registers still hold the result.
+struct Command {
   Opcode opcode;
   bool wide;
   bool may_skip;  // where the last guard has found its truth false
@@ -36,7 +39,9 @@ struct Step {
   Slot inputs[kMaxInputs], outputs[kMaxOutputs];
 };
 
-// One real sum. A task adds tiles as a binary counter does: level k holds the sum of 2^k of them.
+// One real sum. A task adds its tiles pairwise, as a binary counter carries: level k holds the sum
+// of 2^k tiles. Tasks that split a summed axis each leave a partial sum, or *share*, and those are
+// added at the end.
 struct Sum {
   View result;
   View share;  // where the first task leaves its sums: the result, if no summed axis is split
@@ -57,7 +62,7 @@ struct Geometry {
 
 struct Plan {
   Geometry geometry;
-  std::vector<Step> steps;
+  std::vector<Command> commands;
   std::vector<View> views;
   std::vector<Sum> sums;
   int64_t task_count, workspace_bytes;
@@ -66,7 +71,7 @@ struct Plan {
   bool has_guards;
 };
 
-// `make_plan` begins with the other two, and the first reorders the axes.
+// `make_plan` calls the other two. `choose_tiles` also reorders the program's axes.
 Geometry choose_tiles(Program& program);
 void choose_tasks(const Program& program, Geometry& geometry);
 Plan make_plan(Program program);

@@ -6,7 +6,8 @@
 
 namespace jaxcomplex::JC_TARGET::interpreter {
 
-// The vectors that fill a cache line. Sums run down its lanes, on every instruction set alike.
+// The vectors that fill a cache line. A sum keeps one total for each of its lanes, so its order is
+// the same on every instruction set.
 template <class T>
 struct Line {
   using V = Lanes<T>;
@@ -91,7 +92,7 @@ JC_INLINE void carry(const T* x, T* levels, int64_t stride, int full, int count)
   for (int k = 0; k < full; ++k) add(k == 0 ? x + i : to, levels + k * stride + i, count - i, to);
 }
 
-// Folds the later rows onto the earlier ones until one is left.
+// Sums the rows pairwise, by adding the second half to the first until one row is left.
 template <class T>
 JC_OUTLINE void sum_rows(const T* x, int rows, int columns, T* to) {
   for (; rows > 1; x = to, rows -= rows / 2) {
@@ -121,11 +122,11 @@ JC_OUTLINE void sum_each_row(const T* x, int rows, int columns, T* to) {
 }
 
 template <class T>
-JC_OUTLINE void accumulate(const Step& step, const Frame& frame, const Sum& sum) {
+JC_OUTLINE void accumulate(const Command& command, const Frame& frame, const Sum& sum) {
   const Geometry& g = frame.geometry;
   const int64_t* strides = sum.result.strides;
   alignas(64) T scratch[kTilePoints<T>];
-  const T* x = frame.at<T>(step.inputs[0]);
+  const T* x = frame.at<T>(command.inputs[0]);
   int rows = frame.rows, columns = frame.columns;
   if (strides[g.row_axis] == 0 && rows > 1) {
     if (strides[g.column_axis] == 0) {

@@ -31,8 +31,8 @@ template <class T>
 JC_INLINE void read_row(const char* from, int64_t stride, int count, T* re, T* im) {
   using V = Lanes<T>;
   if (stride == 0) {
-    fill(re, count, get<Word<T>>(from));
-    if (im) fill(im, count, get<Word<T>>(from, 1));
+    fill(re, count, get<BitsOf<T>>(from));
+    if (im) fill(im, count, get<BitsOf<T>>(from, 1));
     return;
   }
   const T* packed = reinterpret_cast<const T*>(from);
@@ -47,8 +47,8 @@ JC_INLINE void read_row(const char* from, int64_t stride, int count, T* re, T* i
     for (; i + V::kWidth <= count; i += V::kWidth) V::load(packed + i).store(re + i);
   }
   for (; i < count; ++i) {
-    put(re, i, get<Word<T>>(from + i * stride));
-    if (im) put(im, i, get<Word<T>>(from + i * stride, 1));
+    put(re, i, get<BitsOf<T>>(from + i * stride));
+    if (im) put(im, i, get<BitsOf<T>>(from + i * stride, 1));
   }
 }
 
@@ -65,8 +65,8 @@ JC_INLINE void write_row(char* to, int64_t stride, int count, const T* re, const
     for (; i + V::kWidth <= count; i += V::kWidth) V::load(re + i).store(packed + i);
   }
   for (; i < count; ++i) {
-    put(to + i * stride, 0, get<Word<T>>(re, i));
-    if (im) put(to + i * stride, 1, get<Word<T>>(im, i));
+    put(to + i * stride, 0, get<BitsOf<T>>(re, i));
+    if (im) put(to + i * stride, 1, get<BitsOf<T>>(im, i));
   }
 }
 
@@ -97,27 +97,28 @@ JC_INLINE void for_each_byte(const Block block, Visit visit) {
 }
 
 template <class T>
-JC_INLINE void load(const Step& step, const Frame& frame, const View& view) {
-  T* re = frame.at<T>(step.outputs[0]);
-  T* im = view.element.words == 2 ? frame.at<T>(step.outputs[1]) : nullptr;
-  const bool is_boolean = view.element.word_bytes == 1;
-  if (!step.outputs[0].varies && !is_boolean) {
+JC_INLINE void load(const Command& command, const Frame& frame, const View& view) {
+  T* re = frame.at<T>(command.outputs[0]);
+  T* im = view.element.parts == 2 ? frame.at<T>(command.outputs[1]) : nullptr;
+  const bool is_boolean = view.element.part_bytes == 1;
+  if (!command.outputs[0].varies && !is_boolean) {
     return read_row(frame.corner_of(view), 0, kChunk<T>, re, im);
   }
-  const Block block = step.outputs[0].varies ? block_of(frame, view, frame.rows, frame.columns)
-                                             : Block{frame.corner_of(view), 1, kChunk<T>, 0, 0};
+  const Block block = command.outputs[0].varies ? block_of(frame, view, frame.rows, frame.columns)
+                                                : Block{frame.corner_of(view), 1, kChunk<T>, 0, 0};
   if (!is_boolean) return read_block(block, re, im);
   // Clang 14 crashes as it vectorises `flag != 0` for AVX-512.
-  for_each_byte(block, [re](uint8_t flag, int i) { put(re, i, Word<T>{0} - ((flag + 255) >> 8)); });
+  for_each_byte(block,
+                [re](uint8_t flag, int i) { put(re, i, BitsOf<T>{0} - ((flag + 255) >> 8)); });
 }
 
 template <class T>
-JC_INLINE void store(const Step& step, const Frame& frame, const View& view) {
-  const T* re = frame.at<T>(step.inputs[0]);
-  const T* im = view.element.words == 2 ? frame.at<T>(step.inputs[1]) : nullptr;
+JC_INLINE void store(const Command& command, const Frame& frame, const View& view) {
+  const T* re = frame.at<T>(command.inputs[0]);
+  const T* im = view.element.parts == 2 ? frame.at<T>(command.inputs[1]) : nullptr;
   const Block block = block_of(frame, view, frame.rows, frame.columns);
-  if (view.element.word_bytes > 1) return write_block(block, re, im);
-  for_each_byte(block, [re](char& flag, int i) { flag = get<Word<T>>(re, i) != 0; });
+  if (view.element.part_bytes > 1) return write_block(block, re, im);
+  for_each_byte(block, [re](char& flag, int i) { flag = get<BitsOf<T>>(re, i) != 0; });
 }
 
 }  // namespace jaxcomplex::JC_TARGET::interpreter

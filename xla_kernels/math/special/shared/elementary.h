@@ -1,10 +1,11 @@
-// exp and log for the special functions: complex, unrounded, and of any size. A plain double is
-// good to 2^-28, and a double word as polynomial.h says.
+// exp and log for the special functions: complex, not rounded to one word, and for arguments of any
+// size. One word is good to 2^-28, and a double word as polynomial.h says.
 #pragma once
 
 #include "xla_kernels/math/real/exp.h"
 #include "xla_kernels/math/real/trig.h"
-#include "xla_kernels/math/special/shared/words.h"
+#include "xla_kernels/math/special/shared/series.h"
+#include "xla_kernels/math/special/shared/with_exponent.h"
 
 namespace jaxcomplex::JC_TARGET {
 
@@ -15,7 +16,7 @@ struct RealExp {
   A excess;
 
   // Ordered: |excess| < 0.42.
-  JC_INLINE A fraction() const { return ordered_total(LanesOf<A>(1), excess); }
+  JC_INLINE A fraction() const { return as<A>(ordered_sum(LanesOf<A>(1), excess)); }
 };
 
 template <Accuracy kAccuracy = Accuracy::kStandard, class A>
@@ -29,7 +30,8 @@ JC_INLINE RealExp<A> real_exp(const A& x, double limit = kFarExpLimit<LanesOf<A>
   }
 }
 
-// The angle less its whole turns, to 2^-55 as far as 2^150. An overflowed one becomes 0.
+// The angle with most of its whole turns removed, good to 2^-55 for angles up to 2^150. An angle
+// that has overflowed becomes 0.
 template <class V>
 JC_SHARED_BY_OPS Dw<V> within_a_few_turns(Dw<V> angle) {
   Dw<V> turns{0, 0};
@@ -39,7 +41,7 @@ JC_SHARED_BY_OPS Dw<V> within_a_few_turns(Dw<V> angle) {
     const Dw<V> part = product(i % 2 ? angle.lo : angle.hi, words[i / 2] * 0.25);
     turns = (turns + (part.hi - round(part.hi))) + (part.lo - round(part.lo));
   }
-  return select(is_finite(turns.hi), turns * twice(constant<Pi, V>()), Dw<V>{0, 0});
+  return select(is_finite(turns.hi), turns * twice(constant<Pi, Dw<V>>()), Dw<V>{0, 0});
 }
 
 // exp(ir), for |r| < 0.795.
@@ -60,6 +62,7 @@ JC_INLINE Complex<A> turned_by(LanesOf<A> shifted_n, const Complex<A>& z) {
           negate_if(second_half, select(odd, z.re, z.im))};
 }
 
+// exp(i angle).
 template <class A, class V = LanesOf<A>>
 JC_INLINE Complex<A> phasor(A angle) {
   const MaskOf<V> moderate = abs(top_word(angle)) < 0x1p42;
@@ -71,24 +74,25 @@ JC_INLINE Complex<A> phasor(A angle) {
 }
 
 template <class A>
-JC_SHARED_BY_OPS Scaled<A> complex_exp(const Complex<A>& z) {
+JC_SHARED_BY_OPS WithExponent<A> complex_exp(const Complex<A>& z) {
   const RealExp<A> size = real_exp(z.re);
-  return {times_real(phasor(z.im), size.fraction()), size.k};
+  return {phasor(z.im) * size.fraction(), size.k};
 }
 
-// exp(i pi x) turned by whole quarter turns, for |x| <= 1. Each part is accurate by itself.
+// i^quarters exp(i pi x), for |x| <= 1. x is reduced before it is multiplied by pi, so a part near
+// zero keeps its digits.
 template <class A, class V>
 JC_SHARED_BY_OPS Complex<A> half_turns(const V& quarters, const V& x) {
   const V more = round(twice(x)), rest = fma(more, -0.5, x);
   Complex<A> turn = as<A>(Complex<V>{1, 0});
   if (!all(rest == 0)) {
-    turn = select(rest == 0, turn, small_phasor<Accuracy::kHigh>(number<Pi, A>() * rest));
+    turn = select(rest == 0, turn, small_phasor<Accuracy::kHigh>(constant<Pi, A>() * rest));
   }
   return turned_by(quarters + more + kIntegerShift<V>, turn);
 }
 
-// exp(z) = 2^k size turn, in high accuracy and for an angle of any size. An infinite one counts as
-// 0.
+// exp(z) = 2^k size turn, where |turn| = 1. It has high accuracy for an angle of any size. An
+// infinite angle counts as 0.
 template <class A>
 struct PolarExp {
   LanesOf<A> k;
@@ -106,13 +110,14 @@ JC_SHARED_BY_OPS PolarExp<A> polar_exp(const Complex<V>& z) {
     Dw<V> rest = huge_angles_in_quarter_turns(scale(size, -exponent(size)), exponent(size),
                                               huge & is_finite(z.im), whole);
     angle = {select(huge, times_sign(whole, z.im) + kIntegerShift<V>, angle.shifted_n),
-             select(huge, times_sign(rest * constant<HalfPi, V>(), z.im), angle.r)};
+             select(huge, times_sign(rest * constant<HalfPi, Dw<V>>(), z.im), angle.r)};
   }
-  // A recurrence over thousands of orders can bring even such an exponential back into range.
+  // The limit is high because a recurrence over thousands of orders can bring even exp(30000) back
+  // into range.
   const RealExp<A> size = real_exp<Accuracy::kHigh>(as<A>(z.re), 30000);
-  // An infinite exponential outweighs an infinite z.
+  // exp(infinity) gets twice the exponent of infinity, so that it stays infinite when divided by z.
   return {select(is_inf(z.re), times_sign(V(2 * kInfiniteOrder), z.re), size.k), size.fraction(),
-          inverse(size.fraction()),
+          reciprocal(size.fraction()),
           turned_by(angle.shifted_n, small_phasor<Accuracy::kHigh>(as<A>(angle.r)))};
 }
 
@@ -124,15 +129,16 @@ struct LogTerms {
 // atanh(above / below), or atan if `sign` is -1, for a ratio of at most 1/4.
 template <class A>
 JC_SHARED_BY_OPS A small_arc(const A& above, const A& below, double sign, LogTerms terms) {
-  const A t = normalised(above) * inverse(below);
+  const A t = normalised(above) * reciprocal(below);
   const A t2 = times_power_of_two(t * t, LanesOf<A>(sign));
   return horner(terms_of<OddReciprocals>(), terms.count, terms.head, t2) * t;
 }
 
-// Its error is absolute: 2^-38 for a plain double, 2^-66 for a double word, or 2^-100 with every
-// term. math/real/ has no such accuracy, which the phase of a large gamma needs.
+// log |z| = atanh((|z|^2 - c) / (|z|^2 + c)) + log(c) / 2, for the power of two c nearest |z|^2.
+// The error is absolute: 2^-38 for one word, and 2^-66 for two, or 2^-100 with `every_term`. The
+// phase of a large gamma needs that accuracy, which math/real/ does not have.
 template <class A>
-JC_SHARED_BY_OPS Complex<A> complex_log(const Scaled<A>& given, bool every_term = false) {
+JC_SHARED_BY_OPS Complex<A> complex_log(const WithExponent<A>& given, bool every_term = false) {
   using V = LanesOf<A>;
   const LogTerms terms = !kHasTwoWords<A> ? LogTerms{8, 0}
                          : every_term     ? LogTerms{25, 12}
@@ -141,7 +147,7 @@ JC_SHARED_BY_OPS Complex<A> complex_log(const Scaled<A>& given, bool every_term 
   const A size = norm(z);
   const V power = nearest_power_of_two(top_word(size));
   const A re = small_arc<A>(size + -power, size + power, 1, terms) +
-               number<Ln2, A>() * fma(exponent(power), 0.5, given.k);
+               constant<Ln2, A>() * fma(exponent(power), 0.5, given.k);
 
   // The angle in the first octant, turned back by atan(c), as in math/real/atan2.h.
   const MaskOf<V> steep = abs(top_word(z.im)) > abs(top_word(z.re)), left = top_word(z.re) < 0;
@@ -149,12 +155,13 @@ JC_SHARED_BY_OPS Complex<A> complex_log(const Scaled<A>& given, bool every_term 
   const MaskOf<V> middle = top_word(small) > top_word(large) * 0.25;
   const MaskOf<V> high = top_word(small) > top_word(large) * 0.75;
   const V c = select(high, V(1), select(middle, V(0.5), V(0)));
-  const A start =
-      select(high, half(number<HalfPi, A>()), select(middle, number<AtanHalf, A>(), as<A>(V(0))));
+  const A start = select(high, half(constant<HalfPi, A>()),
+                         select(middle, constant<AtanHalf, A>(), as<A>(V(0))));
   const A octant = start + small_arc<A>(small - times_power_of_two(large, c),
                                         large + times_power_of_two(small, c), -1, terms);
   const V quarters = select(steep, V(1), select(left, V(2), V(0)));
-  const A im = times_power_of_two(number<HalfPi, A>(), quarters) + negate_if(steep ^ left, octant);
+  const A im =
+      times_power_of_two(constant<HalfPi, A>(), quarters) + negate_if(steep ^ left, octant);
   return {re, negate_if(top_word(z.im) < 0, im)};
 }
 
@@ -162,7 +169,7 @@ JC_SHARED_BY_OPS Complex<A> complex_log(const Scaled<A>& given, bool every_term 
 template <class A, class V>
 JC_INLINE A unwound(const A& angle, V target) {
   const V turns = round((target - top_word(angle)) * (word<TwoOverPi, V>() * 0.25));
-  return angle + twice(number<Pi, A>()) * turns;
+  return angle + twice(constant<Pi, A>()) * turns;
 }
 
 }  // namespace jaxcomplex::JC_TARGET

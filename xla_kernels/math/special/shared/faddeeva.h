@@ -1,33 +1,42 @@
 // The Faddeeva function in the first quadrant, as w(z) = R(z) + C(z) exp(-z^2).
 //
-// Near the origin, R is the trapezoidal rule for (i/pi) times the integral of exp(-t^2) / (z - t),
-// and C corrects it for the pole (Al Azah and Chandler-Wilde, 2021). Further out R is the
-// asymptotic series, and C is 1 on the real axis and 0 away from it.
+// w(z) is i / pi times the integral of exp(-t^2) / (z - t) over the real line. Near the origin, R
+// is the trapezoidal rule for that integral, with step h, and C corrects for the pole at t = z (Al
+// Azah and Chandler-Wilde, 2021):
 //
-// With the parts kept apart, each error function takes one exponential, and Re w is a sum of
-// positive terms beside the axis. The derivative is R' - 2z C exp(-z^2), where R' is the same rule
-// for -2t exp(-t^2), and so does not cancel.
+//   R = iz sum of a(t) / (z^2 - t^2) over the nodes t >= 0,   a(t) = (2h / pi) exp(-t^2), half at 0
+//   C = 2q / (1 + q),   q = exp(2 pi i (z - m) / h),   for any m midway between two nodes
+//
+// Further out R is the asymptotic series, and C is 1 beside the real axis and 0 away from it:
+//
+//   R = i / (sqrt(pi) z) (1 + v + 3v^2 + 15v^3 + ...),   v = 1 / 2z^2
+//
+// R and C are returned apart. Each error function then needs only one exponential, and Re w is a
+// sum of positive terms beside the real axis. The derivative is R' - 2z C exp(-z^2), where R' is
+// the same rule applied to -2t exp(-t^2). The usual w' = 2i / sqrt(pi) - 2zw would cancel.
 #pragma once
 
 #include "xla_kernels/math/special/shared/elementary.h"
 
 namespace jaxcomplex::JC_TARGET {
 
-// Where either coordinate passes this, the asymptotic series is good to u/4 in w and two
-// derivatives. Past kOffAxis there, exp(-z^2) changes none of their real parts.
+// Where either coordinate passes kFaddeevaFar, the asymptotic series is good to u/4 in w and two
+// derivatives. Where Im z also passes kOffAxis, exp(-z^2) changes none of their real parts.
 constexpr double kFaddeevaFar = 8, kOffAxis = 0x1p-12;
 
-// The rule's error is exp(-(pi / step)^2) = 2^-69. The step is short, so the nodes are exact.
+// h / 2. The rule's error is exp(-(pi / h)^2) = 2^-69. h has few bits, so that the nodes and their
+// squares are exact.
 constexpr double kHalfStep = 29.0 / 128;
 
-// Near the origin N is Complex<A>, and far from it Scaled<A>.
+// R, R' and C. Near the origin N is Complex<A>, and far from it WithExponent<A>.
 template <class N, class A>
 struct Faddeeva {
   N rational, rational_slope;
   Complex<A> weight;
 };
 
-// The highest derivative that the rule must be good for. Each cancels further.
+// The highest derivative that the rule must be good for. The second cancels more, and takes one
+// more node.
 enum class Upto { kFirst, kSecond };
 
 // The sums of a t^2n / |z^2 - t^2|^2 over the nodes t and their weights a, for n = 0, 1 and 2.
@@ -45,7 +54,8 @@ JC_SHARED_BY_OPS Moments<A> moments(const Complex<A>& s, MaskOf<V> even, bool wi
   const Term* weights = terms_of<TrapezoidWeights>();
   const Term* squares = terms_of<TrapezoidSquares>();
 
-  // The light nodes' fractions are put over one denominator.
+  // The outer nodes have small weights, so one word is enough for them. Their fractions are put
+  // over one denominator, which leaves a single reciprocal.
   V zeroth = 0, first = 0, second = 0, below = 1;
   const V re = rounded(s.re), im2 = top_word(s.im) * top_word(s.im);
   const auto add_light = [&](auto also_second) JC_INLINE_LAMBDA {
@@ -64,8 +74,9 @@ JC_SHARED_BY_OPS Moments<A> moments(const Complex<A>& s, MaskOf<V> even, bool wi
   if constexpr (!kHasTwoWords<A>) {
     return {zeroth, first, second};
   } else {
-    // s and the terms are cut at fixed places, so that sums and products of the coarse pieces are
-    // exact. That takes half the steps of double words.
+    // The inner nodes need more digits. s and each term are split at a fixed binary place into a
+    // coarse and a fine piece, so that sums and products of the coarse pieces are exact. That takes
+    // half the steps of double words.
     constexpr double kCutOfS = 0x1.8p36, kCutOfTerm = 0x1.8p26;
     const V re_coarse = (s.re.hi + kCutOfS) - kCutOfS, im_coarse = (s.im.hi + kCutOfS) - kCutOfS;
     const V re_fine = (s.re.hi - re_coarse) + s.re.lo, im_fine = (s.im.hi - im_coarse) + s.im.lo;
@@ -96,18 +107,18 @@ JC_SHARED_BY_OPS Moments<A> moments(const Complex<A>& s, MaskOf<V> even, bool wi
   }
 }
 
-// 2q / (1 + q) for q = exp(2 pi i offset / step), and 0 past Im z = pi / step. With q = p exp(2ia),
-// that is 2p (p + exp(2ia)) / (1 + 2p cos 2a + p^2), and |a| <= pi/4.
+// C, for offset = z - m. It is 0 past Im z = pi / h. With q = p exp(2ia), it is 2p
+// (p + exp(2ia)) / (1 + 2p cos 2a + p^2), and as |a| <= pi/4 nothing in that cancels.
 template <class A, class V = LanesOf<A>>
 JC_SHARED_BY_OPS Complex<A> pole_weight(const Complex<A>& offset) {
-  const A frequency = number<TrapezoidFrequency, A>();
+  const A frequency = constant<TrapezoidFrequency, A>();
   const RealExp<A> decay = real_exp(-frequency * offset.im);
   const A p = times_power_of_two(decay.fraction(), power_of_two(max(decay.k, -200)));
   const Complex<A> turn = small_phasor(half(frequency) * offset.re);
   const A twice_sin = twice(turn.im);
   // Ordered: 2 sin^2 a is under 2.
-  const A cos = ordered_total(V(1), -(twice_sin * turn.im)), sum = cos + p;
-  const A factor = twice(p) * inverse(p * (sum + cos) + V(1));
+  const A cos = as<A>(ordered_sum(V(1), -(twice_sin * turn.im))), sum = cos + p;
+  const A factor = twice(p) * reciprocal(p * (sum + cos) + V(1));
   const V y = top_word(offset.im);
   const Complex<A> weight{select(y == 0, as<A>(V(1)), sum * factor), twice_sin * turn.re * factor};
   return select(y > word<TrapezoidFrequency, V>() * 0.5, as<A>(Complex<V>{0, 0}), weight);
@@ -117,7 +128,8 @@ JC_SHARED_BY_OPS Complex<A> pole_weight(const Complex<A>& offset) {
 template <class X, class A, class V = LanesOf<A>>
 JC_INLINE Faddeeva<Complex<A>, A> near_faddeeva(const Complex<X>& z, const Complex<A>& s,
                                                 const A& size, bool with_slope, Upto upto) {
-  // Of two interlaced sets of nodes, the one that keeps a quarter step away.
+  // R and C both have poles at the nodes, and would cancel near one. So of two interlaced sets of
+  // nodes, this takes the one that is at least h / 4 from Re z.
   const V shifted_n = fma(top_word(z.re), 1 / kHalfStep, kIntegerShift<V>);
   const X offset = normalised(z.re + (shifted_n - kIntegerShift<V>)*-kHalfStep);
   const Moments<A> sums = moments(s, fraction_bit(shifted_n, 0), with_slope, upto);
@@ -131,7 +143,7 @@ JC_INLINE Faddeeva<Complex<A>, A> near_faddeeva(const Complex<X>& z, const Compl
   return w;
 }
 
-// With v = 1 / 2z^2: 1 + 5v (1 + 7v (1 + ...)), less the 1. It stops sooner the smaller v is.
+// 5v (1 + 7v (1 + 9v (1 + ...))), for v = 1 / 2z^2. A smaller v takes fewer terms.
 template <class A, class V>
 JC_SHARED_BY_OPS Complex<V> asymptotic_tail(const Complex<V>& v) {
   const V size = abs(v.re) + abs(v.im);
@@ -140,7 +152,7 @@ JC_SHARED_BY_OPS Complex<V> asymptotic_tail(const Complex<V>& v) {
   const auto down_to = [&](int last, double least_size) JC_INLINE_LAMBDA {
     const MaskOf<V> needed = size > least_size;
     if (any(needed)) {
-      for (; n > last; --n) tail = times(times_real(v, V(2 * n - 1)), plus_real(tail, 1));
+      for (; n > last; --n) tail = v * V(2 * n - 1) * (tail + 1);
       tail = select(needed, tail, Complex<V>{0, 0});
     }
     n = last;
@@ -152,8 +164,8 @@ JC_SHARED_BY_OPS Complex<V> asymptotic_tail(const Complex<V>& v) {
   return tail;
 }
 
-// The fractions by which R, R' and R'' exceed their leading terms, which are i / (sqrt(pi) z) and
-// its derivatives.
+// R, R' and R'' are their leading terms times 1 plus these. The leading terms are i / (sqrt(pi) z)
+// and its derivatives.
 template <class V>
 struct Asymptotic {
   Complex<V> value, slope, second;
@@ -162,23 +174,21 @@ struct Asymptotic {
 template <class A, class V>
 JC_INLINE Asymptotic<V> asymptotic(const Complex<V>& v) {
   const Complex<V> tail = asymptotic_tail<A>(v);
-  const Complex<V> slope = times(times_real(v, V(3)), plus_real(tail, 1));
-  return {times(v, plus_real(slope, 1)), slope,
-          times_real(tail, V(1.5)) + times_real(slope, V(-0.5))};
+  const Complex<V> slope = v * V(3) * (tail + 1);
+  return {v * (slope + 1), slope, tail * V(1.5) + slope * V(-0.5)};
 }
 
 template <class A, class V>
-JC_SHARED_BY_OPS Faddeeva<Scaled<A>, A> far_faddeeva(const Complex<V>& z, bool with_slope) {
-  const Scaled<V> parts = split(z);
-  const Complex<A> over_z = inverted(as<A>(parts.fraction));
+JC_SHARED_BY_OPS Faddeeva<WithExponent<A>, A> far_faddeeva(const Complex<V>& z, bool with_slope) {
+  const WithExponent<V> parts = split(z);
+  const Complex<A> over_z = reciprocal(as<A>(parts.fraction));
   const V shrink = power_of_two(min(max(fma(parts.k, -2, -1), -200), 0));
-  const Complex<V> top = top_words(over_z);
-  const Asymptotic<V> excess = asymptotic<A>(times_real(times(top, top), shrink));
-  const Complex<A> leading = times_i(times_real(over_z, number<OneOverRootPi, A>()));
-  Faddeeva<Scaled<A>, A> w;
+  const Complex<V> top = top_word(over_z);
+  const Asymptotic<V> excess = asymptotic<A>(top * top * shrink);
+  const Complex<A> leading = times_i(over_z * constant<OneOverRootPi, A>());
+  Faddeeva<WithExponent<A>, A> w;
   w.rational = {enlarged(leading, excess.value), -parts.k};
-  if (with_slope)
-    w.rational_slope = {-enlarged(times(leading, over_z), excess.slope), parts.k * -2};
+  if (with_slope) w.rational_slope = {-enlarged(leading * over_z, excess.slope), parts.k * -2};
   w.weight = as<A>(Complex<V>{select(z.im < kOffAxis, V(1), V(0)), 0});
   return w;
 }
@@ -196,7 +206,8 @@ JC_INLINE Squares<A> squares(const Complex<V>& z) {
   return {{normalised(xx - yy), as<A>(product(twice(z.re), z.im))}, xx + yy};
 }
 
-// z^2 far out in the first quadrant. A part that overflows is still huge, or NaN in the phase.
+// z^2 far out in the first quadrant. The real part is (x - y)(x + y), with x + y clamped so that it
+// is 0 and not NaN on the diagonal. An imaginary part that overflows gives a phase of 0.
 template <class A, class V>
 JC_INLINE Complex<A> squared(const Complex<V>& z) {
   const A sum = as<A>(exact_sum(min(z.re, 0x1p500), min(z.im, 0x1p500)));

@@ -47,7 +47,7 @@ class AlongDepth {
         part.accumulate |= l > 0 || (item > 0 && run.sums_items());
         if (packs_b(run)) {
           const Matrices<T> packed{scratch, 2, 2 * part.k, 0, false, false};
-          part.b.conj = false;  // the signs see to that
+          part.b.conj = false;  // re_signs and im_signs conjugate it
           carry_out(products::Copy<T>{part.k, part.n, 1, part.b, packed, nullptr, false});
           part.b = packed;
         }
@@ -61,7 +61,8 @@ class AlongDepth {
   Writer<T> writer;
 
  private:
-  // Leaves the totals of the vectors side by side, from the first one's first lane on.
+  // Sums the lanes of each of kCount vectors. The totals end up in consecutive lanes, starting at
+  // the first lane of sums[0].
   template <int kCount, int kLanes = kWidth>
   static JC_INLINE void add_lanes(V* sums) {
     JC_UNROLL

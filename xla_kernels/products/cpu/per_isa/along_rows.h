@@ -73,8 +73,9 @@ class AlongRows {
                                : run.a.real ? i * run.a.row_stride
                                             : i / 2 * run.a.row_stride + i % 2;
     }
-    // Rows of b that are far apart, and read in place, are each a stream from memory. Fewer
-    // streams are faster, unless there is enough arithmetic to hide them.
+    // If b is read in place and its rows are far apart, each row is a separate stream from memory.
+    // Shallow blocks make fewer streams, which is faster unless there is enough arithmetic to hide
+    // the waits.
     const bool streams = !pack_b_ && !is_compact(run.b.row_stride, run.k);
     int64_t deepest = kDeepest;
     if (streams) {
@@ -82,7 +83,7 @@ class AlongRows {
       deepest = larger(larger(8, cached_rows), run.m * run.a.unit());
     }
     depth_ = even_share(run.k, deepest);
-    // Between blocks that shallow, the result has to stay in the cache too.
+    // With such shallow blocks the result is revisited often, so half the cache is left for it.
     const int64_t strip_bytes =
         (streams ? 2 * depth_ : larger(depth_, 64)) * kTileColumns * sizeof(T);
     const int64_t strips = even_share(divide_up(run.n, tile_columns_), kBlockBytes / strip_bytes);

@@ -85,7 +85,8 @@ double cost_along_depth(const Run<T>& run) {
   return 10 + packing + m * n * (2.5 * vectors<T>(run.k * run.a.unit()) + 12);
 }
 
-// What decides for this kernel is the speed of memory, which the costs leave out.
+// RowByRow wins where memory is the limit. The costs above count only arithmetic, so it is chosen
+// by shape.
 template <class T>
 bool suits_row_by_row(const Run<T>& run) {
   const double width = vectors<T>(run.n * run.b.unit());

@@ -1,5 +1,6 @@
 // For a vector times a matrix, and for outer products: a row of the result is a weighted sum of b's
-// rows. These have too little arithmetic to hide a tile's jumps, so memory is read in long runs.
+// rows. These have too little arithmetic to hide the cache misses of tiles, so b is read along
+// whole rows.
 #pragma once
 
 #include <cstdint>
@@ -13,9 +14,10 @@ template <class T>
 class RowByRow {
   using V = Vector<T>;
   static constexpr int kWidth = V::kWidth;
-  // Two weights for each stay in registers.
+  // As many rows as leave room in registers for two weights each.
   static constexpr int kRowsAtOnce = sizeof(V) == 64 ? 8 : 6;
-  // The sums stay in the first-level cache, and start afresh often enough to round little.
+  // kWidest keeps the sums in the first-level cache. kDeepest restarts them, which limits their
+  // rounding error.
   static constexpr int64_t kWidest = (8 << 10) / sizeof(T), kDeepest = 48 * kRowsAtOnce;
 
  public:
@@ -45,7 +47,7 @@ class RowByRow {
  private:
   template <int kRows, bool kRealA, bool kRealB>
   static JC_OUTLINE void add_rows(const Run<T>& given, int64_t row, T* sums) {
-    const Run<T> run = given;  // which no store can change
+    const Run<T> run = given;  // a copy, which the stores cannot alias
     for (; row + kRows <= run.k; row += kRows) {
       row + kRows < run.k ? sweep<kRows, kRealA, kRealB, false>(run, row, sums)
                           : sweep<kRows, kRealA, kRealB, true>(run, row, sums);

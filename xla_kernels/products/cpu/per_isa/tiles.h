@@ -13,7 +13,8 @@
 
 namespace jaxcomplex::JC_TARGET {
 
-// Real rows by vectors. The sums, a row of b and an entry of a must all fit in registers.
+// A tile's height in real rows, and its width in vectors. Its sums, a row of b and an entry of a
+// must all fit in registers.
 #if defined(JAXCOMPLEX_LANES_AVX512) || defined(JAXCOMPLEX_LANES_NEON)
 constexpr int kTileRows = 8, kTileVectors = 3;
 #elif defined(JAXCOMPLEX_LANES_AVX2)
@@ -56,7 +57,7 @@ struct Tiles {
   bool accumulate;
 };
 
-// For any format. The sums are stored row by row.
+// The general and slower way to write a tile, for any TileFormat. `sums` is in row-major order.
 template <class T>
 JC_OUTLINE void write_tile(const TileFormat<T>& format, const Tiles<T>& tiles,
                            const Vector<T>* sums, T* out) {
@@ -96,7 +97,7 @@ void multiply_tiles(TileFormat<T>& format, const Tiles<T>& tiles) {
   const int last_count = tiles.columns - (kVectors - 1) * kWidth;
   const int64_t out_stride = format.out_stride;
   int64_t offsets[kRows];
-  // An odd number of rows repeats one.
+  // kRows is even. If the tile has a row fewer, the extra one repeats row 0 and is not written.
   JC_UNROLL
   for (int i = 0; i < kRows; ++i) offsets[i] = i > 0 && i < tiles.rows ? format.row_offsets[i] : 0;
 

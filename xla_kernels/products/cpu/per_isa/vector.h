@@ -42,7 +42,7 @@ JC_INLINE void unzip(Lanes<T>& first, Lanes<T>& second) {
 
 #else
 
-// The least that holds a complex number.
+// Without vector instructions, a Vector is two numbers, so that it still holds one complex number.
 template <class T>
 struct Vector {
   static constexpr int kWidth = 2;

@@ -1,4 +1,4 @@
-// Walks a task's tiles, and runs the steps on each.
+// Walks a task's tiles, and runs the commands on each.
 #include "xla_kernels/regions/cpu/arithmetic.h"
 #include "xla_kernels/regions/cpu/lookahead.h"
 #include "xla_kernels/regions/cpu/sums.h"
@@ -8,21 +8,21 @@ namespace interpreter {
 namespace {
 
 template <class T>
-JC_INLINE void run_step(const Step& step, const Frame& frame, const Task& task) {
-  switch (step.opcode) {
+JC_INLINE void run_command(const Command& command, const Frame& frame, const Task& task) {
+  switch (command.opcode) {
     case Opcode::kLoad:
-      return load<T>(step, frame, task.views[step.argument]);
+      return load<T>(command, frame, task.views[command.argument]);
     case Opcode::kStore:
-      return store<T>(step, frame, task.views[step.argument]);
+      return store<T>(command, frame, task.views[command.argument]);
     case Opcode::kSum:
-      return accumulate<T>(step, frame, task.sums[step.argument]);
+      return accumulate<T>(command, frame, task.sums[command.argument]);
     case Opcode::kConstant:
-      return fill(frame.at<T>(step.outputs[0]), frame.length<T>(step.outputs[0]),
-                  static_cast<Word<T>>(step.argument));
+      return fill(frame.at<T>(command.outputs[0]), frame.length<T>(command.outputs[0]),
+                  static_cast<BitsOf<T>>(command.argument));
     case Opcode::kCall:
-      return call<T>(step, frame);
+      return call<T>(command, frame);
     default:
-      return compute<T>(step, frame);
+      return compute<T>(command, frame);
   }
 }
 
@@ -64,15 +64,16 @@ void run(const Task& task) {
   for (Axes moved = kTaskAxis; moved; moved = advance(frame)) {
     bool skips = false;
     lookahead.begin_tile(frame);
-    for (const Step* step = task.first_step; step != task.last_step; ++step) {
-      lookahead.take_a_step();
-      if (!(step->axes & moved) || (skips && step->may_skip)) continue;
-      if (step->opcode == Opcode::kGuard) {
-        skips = step->wide ? lacks_bits<double>(frame, step->inputs[0], ~uint64_t{0})
-                           : lacks_bits<float>(frame, step->inputs[0], ~uint32_t{0});
+    for (const Command* command = task.first_command; command != task.last_command; ++command) {
+      lookahead.prefetch_some();
+      if (!(command->axes & moved) || (skips && command->may_skip)) continue;
+      if (command->opcode == Opcode::kGuard) {
+        skips = command->wide ? lacks_bits<double>(frame, command->inputs[0], ~uint64_t{0})
+                              : lacks_bits<float>(frame, command->inputs[0], ~uint32_t{0});
         continue;
       }
-      step->wide ? run_step<double>(*step, frame, task) : run_step<float>(*step, frame, task);
+      command->wide ? run_command<double>(*command, frame, task)
+                    : run_command<float>(*command, frame, task);
     }
   }
 }
