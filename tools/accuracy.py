@@ -72,7 +72,7 @@ def comment(name: str, dtype: type, error: float, point: list[Any]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("ops", nargs="*", default=list(BY_NAME))
-    parser.add_argument("--points", type=int, default=100_000, help="in each hazard region")
+    parser.add_argument("--points", type=int, default=100_000, help="in each hazard zone")
     parser.add_argument("--where", action="store_true", help="also print the kernels' comments")
     options = parser.parse_args()
     jax.config.update("jax_enable_x64", True)

@@ -1,16 +1,18 @@
 """Prints the errors of the special functions: the worst found against Arb, in ULP.
 
-A line has those of a value and then of its derivatives.
+A line has those of a value and then of its derivatives. --where adds the "Worst of" lines for the
+headers in xla_kernels/math/special/. An order or branch that is not an operand is in brackets.
 
 python tools/special_accuracy.py [--points 2000] [--peers] [--where] [name ...]
 """
 
 import argparse
+import collections
 import functools
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import jax.scipy.special
@@ -19,10 +21,12 @@ import scipy.special
 from flint import acb, arb
 from mpmath import mp
 
+sys.path.insert(0, str(Path(__file__).parent))  # for a test that loads this file
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 import bessel_table
 import special_regions as regions
 import special_table as table
+from accuracy import comment
 from arb import settled
 from op_table import DTYPES
 from reference import norm_error
@@ -54,44 +58,61 @@ def by_arb(formula: Callable[..., Any], *operands: Any) -> Any:
     return settled(functools.partial(formula, Arb()), *operands)
 
 
-def hunts(dtype: type, count: int, seed: int) -> Iterator[tuple[str, Callable[[], Any]]]:
-    """For each row, what gives its operands and the errors of its value and derivatives."""
-    for op in table.OF_THE_PLANE + table.VARIANTS:
+class Hunt(NamedTuple):
+    title: str
+    values: list[str]  # the functions whose values' errors are the first rows of `errors`
+    operands: Callable[[type, int, int], Any]  # (dtype, count, seed) -> a column for each operand
+    errors: Callable[..., Any]  # those columns -> rows of errors
 
-        def of_the_plane(op: Any = op) -> Any:
-            z = regions.points(op.regions, dtype, count, seed)
-            return [z], [table.errors(op, order, z, by_arb) for order in range(3)]
 
-        yield table.label(op), of_the_plane
+def of_the_plane(op: Any) -> Hunt:
+    return Hunt(
+        table.label(op),
+        [table.label(op)],
+        lambda *sample: [regions.points(op.regions, *sample)],
+        lambda z: (table.errors(op, order, z, by_arb) for order in range(3)),
+    )
 
-    def real_part() -> Any:
-        z = regions.points(regions.ERROR_FUNCTIONS, dtype, count, seed)
-        return [z], [table.real_part_errors(z, by_arb)]
 
-    def voigt() -> Any:
-        columns = regions.voigt_operands(dtype, count, seed)
-        return columns, table.voigt_errors(*columns, by_arb)
+def bessel(name: str, highest: int) -> Hunt:
+    def operands(dtype: type, count: int, seed: int) -> Any:
+        share = count if highest == 16 else count // 8 + 1  # Arb is slow at high orders
+        return bessel_table.operands(name, dtype, share, seed, highest)
 
-    yield "Re wofz", real_part
-    yield "voigt_profile", voigt
+    errors = functools.partial(bessel_table.errors, name)
+    return Hunt(f"{name}[orders to {highest}]", [name], operands, errors)
 
-    for name in bessel_table.BESSEL:
-        for highest in (16, 1000):
 
-            def bessel(name: str = name, highest: int = highest) -> Any:
-                share = count if highest == 16 else count // 8 + 1  # Arb is slow at high orders
-                columns = bessel_table.operands(name, dtype, share, seed, highest)
-                return columns, bessel_table.errors(name, *columns)
+def riccati(n: int) -> Hunt:
+    return Hunt(
+        f"riccati[psi, xi and D to {n}]",
+        [f"{name}[{n}]" for name in bessel_table.RICCATI],
+        lambda dtype, count, seed: bessel_table.operands("riccati", dtype, count // 4 + 1, seed, n),
+        lambda orders, z: bessel_table.riccati_errors(n, z, orders.astype(int)),
+    )
 
-            yield f"{name}[orders to {highest}]", bessel
 
-    for n in (16, 1000):
+HUNTS = [
+    *map(of_the_plane, table.OF_THE_PLANE + table.VARIANTS),
+    Hunt(
+        "Re wofz",
+        ["Re wofz"],
+        lambda *sample: [regions.points(regions.ERROR_FUNCTIONS, *sample)],
+        lambda z: [table.real_part_errors(z, by_arb)],
+    ),
+    Hunt(
+        "voigt_profile",
+        ["voigt_profile"],
+        regions.voigt_operands,
+        lambda *columns: table.voigt_errors(*columns, by_arb),
+    ),
+    *(bessel(name, highest) for name in bessel_table.BESSEL for highest in (16, 1000)),
+    *map(riccati, (16, 1000)),
+]
 
-        def riccati(n: int = n) -> Any:
-            orders, z = bessel_table.operands("riccati", dtype, count // 4 + 1, seed, n)
-            return [orders, z], bessel_table.riccati_errors(n, z, orders.astype(int))
 
-        yield f"riccati[psi, xi and D to {n}]", riccati
+def without_parameters(name: str) -> str:
+    return name.partition("[")[0]
 
 
 def print_peers(count: int) -> None:
@@ -113,25 +134,28 @@ def print_peers(count: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*")
-    parser.add_argument("--points", type=int, default=2000, help="in each hazard region")
+    parser.add_argument("--points", type=int, default=2000, help="in each hazard zone")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--peers", action="store_true", help="measure SciPy and JAX instead")
-    parser.add_argument("--where", action="store_true", help="also print the worst points")
+    parser.add_argument("--where", action="store_true", help="also print the kernels' comments")
     options = parser.parse_args()
     jax.config.update("jax_enable_x64", True)
     if options.peers:
         return print_peers(options.points)
-    for dtype in DTYPES:
-        for name, hunt in hunts(dtype, options.points, options.seed):
-            if options.names and name.partition("[")[0] not in options.names:
-                continue
-            columns, rows = hunt()
-            worst = [
-                f"{row.max():.2f}"
-                + f" at {[x[row.argmax()].item() for x in columns]}" * options.where
-                for row in rows
-            ]
-            print(f"{name} in {dtype.__name__}: {', '.join(worst)}", flush=True)
+    found = collections.defaultdict(list)
+    for hunt in HUNTS:
+        if options.names and without_parameters(hunt.title) not in options.names:
+            continue
+        for dtype in DTYPES:
+            columns = hunt.operands(dtype, options.points, options.seed)
+            rows = list(hunt.errors(*columns))
+            worst = ", ".join(f"{row.max():.2f}" for row in rows)
+            print(f"{hunt.title} in {dtype.__name__}: {worst}", flush=True)
+            for name, row in zip(hunt.values, rows, strict=False):
+                text = comment(name, dtype, row.max(), [x[row.argmax()] for x in columns])
+                found[without_parameters(name), dtype].append((row.max(), text))
+    if options.where:
+        print("\n".join(max(candidates)[1] for candidates in found.values()))
 
 
 if __name__ == "__main__":
