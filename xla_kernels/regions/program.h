@@ -13,7 +13,7 @@ namespace jaxcomplex::regions {
 constexpr int kFormatVersion = 1, kMaxRank = 16;
 constexpr int kMaxInputs = 2 * kMaxOperands, kMaxOutputs = 2 * kMaxResults;
 
-// The numbers are stored. jaxcomplex/_upgrade/regions/assembler.py repeats them.
+// The numbers are stored. jaxcomplex/_fusion/assembler.py repeats them.
 // clang-format off
 enum class Opcode : int32_t {
   kLoad, kStore, kConstant, kCall, kGuard,
