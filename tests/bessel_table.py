@@ -9,8 +9,8 @@ import numpy as np
 from arb import flint, settled
 from mpmath import mp
 from reference import along, flushed, norm_error
-from regions import Sampler, join
-from special_regions import COMMON
+from special_zones import COMMON
+from zones import Sampler, join
 
 from jaxcomplex import special
 
@@ -49,8 +49,8 @@ def _end_of_upward(s, order):
     return s.either_way(s.sign() * x, s.sign() * np.sqrt(size**2 - x**2))
 
 
-REGIONS = {
-    **{name: lambda s, order, own=region: own(s) for name, region in COMMON.items()},
+ZONES = {
+    **{name: lambda s, order, own=zone: own(s) for name, zone in COMMON.items()},
     "end of the series": lambda s, order: _polar(s, 1 + s.nudge() / 4),
     "start of the expansion": lambda s, order: _polar(s, 32 + s.nudge() * 8),
     "oscillating": lambda s, order: _polar(s, s.uniform(1, 40) + order * s.uniform(0, 2)),
@@ -67,14 +67,14 @@ REGIONS = {
 
 
 def operands(name, dtype, count, seed=0, highest=1000):
-    """Orders, and `count` finite points from each region in turn."""
+    """Orders, and `count` finite points from each zone in turn."""
     orders, points = [], []
-    for label, region in REGIONS.items():
+    for label, zone in ZONES.items():
         s = Sampler(dtype, count, [seed, zlib.crc32((name + label).encode())])
         order = _orders(s, highest).astype(s.info.dtype)
         orders.append(order if name in UNSCALED + SCALED else np.abs(order).round())
         with np.errstate(all="ignore"):
-            points.append(join(*region(s, np.abs(orders[-1]).astype(float)), dtype))
+            points.append(join(*zone(s, np.abs(orders[-1]).astype(float)), dtype))
     z = np.concatenate(points)
     return np.concatenate(orders), np.where(np.isfinite(z) & (z != 0), z, dtype(0.5))
 

@@ -56,7 +56,7 @@ class Op:
     # Rows of (x, y, result) in the upper half-plane: C11 Annex G with N1886, and the array API
     # standard for the ops that C lacks.
     special: Sequence = ()
-    partner: Callable | None = None  # (sampler, z, a w from z's region) -> an easy w and a hard one
+    partner: Callable | None = None  # (sampler, z, a w from z's zone) -> an easy w and a hard one
     kernel: str = ""  # its row in the native table, if that has another name
     parameters: Sequence = ()  # that follow the operands
     kernel_parameters: Sequence = ()  # the same, as the kernel takes them

@@ -8,7 +8,7 @@ from math import inf, nan, pi
 
 import jax
 import numpy as np
-import special_regions as regions
+import special_zones as zones
 from mpmath import mp
 from op_table import OPS, Bound, Op
 from reference import along, flushed, norm_error
@@ -22,7 +22,7 @@ from jaxcomplex._ops.special.error_functions import ERFCX_DERIVATIVE
 class Special(Op):
     """`value`, `slopes` and `second` take the library of formulas first: mpmath, or one like it."""
 
-    regions: Mapping | None = None
+    zones: Mapping | None = None
     # (order, truth, z) -> the size of the terms that cancel in that derivative, or 0
     terms: Callable = lambda order, truth, z: 0
     phase: Callable = lambda z: 0  # past 2^40 it loosens the bound
@@ -147,7 +147,7 @@ def gamma_phase(z):
 def polygamma(n):
     return row(
         "polygamma", *(lambda m, z, j=j: psi(m, n + j, z) for j in range(3)), ulps=4,
-        regions=regions.GAMMA, terms=polygamma_terms(n), parameters=(n,),
+        zones=zones.GAMMA, terms=polygamma_terms(n), parameters=(n,),
         kernel_parameters=np.int32([n]), call=lambda z: special.polygamma(n, z),
         special=[(inf, (0, 2), (0, 0)), (nan, 2, (nan, nan))] if n == 3 else (),
     )  # fmt: skip
@@ -160,7 +160,7 @@ def lambertw(k):
         return [w, slope, -slope * slope * (2 + w) / (1 + w)][order]
 
     return row(
-        "lambertw", *orders(derivative), regions=regions.LAMBERT_W, parameters=(k,),
+        "lambertw", *orders(derivative), zones=zones.LAMBERT_W, parameters=(k,),
         kernel_parameters=np.int32([k]), cut=lambda t: complex(-0.25 - t, 0),
         terms=lambda order, truth, z: 1 / abs(z) ** 2 if order == 2 and k else 0,
         special=[(0, 0, (0, 0)), (inf, (0, 2), (inf, 0)), (-inf, 0, (inf, pi))],
@@ -182,7 +182,7 @@ def voigt(m, x, sigma, gamma):
     return [f[0].real, f[1].real, sigma * f[2].real, -f[1].imag]
 
 
-ERRORS = {"regions": regions.ERROR_FUNCTIONS}
+ERRORS = {"zones": zones.ERROR_FUNCTIONS}
 GAUSSIAN = {**ERRORS, "phase": gaussian_phase}
 # fmt: off
 SPECIAL = [
@@ -211,22 +211,22 @@ SPECIAL = [
         call=jax.jit(lambda z: ERFCX_DERIVATIVE(z, np.int32(2)))),
     Special("voigt_profile", voigt, voigt, bound=Bound(4)),
     row("loggamma", lambda m, z: m.loggamma(z), *(lambda m, z, n=n: psi(m, n, z) for n in (0, 1)),
-        regions=regions.GAMMA, cut=lambda t: complex(-t - 0.1, 0),
+        zones=zones.GAMMA, cut=lambda t: complex(-t - 0.1, 0),
         terms=lambda n, truth, z: polygamma_terms(0)(n - 1, truth, z) if n else 0, special=[
         ((1, 2), 0, (0, 0)), ((0, -3), 0, (inf, nan)), (inf, 0, (inf, 0)), (2, inf, (-inf, inf)),
     ]),
     row("gamma", lambda m, z: m.gamma(z), lambda m, z: m.gamma(z) * psi(m, 0, z),
-        lambda m, z: m.gamma(z) * (psi(m, 0, z) ** 2 + psi(m, 1, z)), regions=regions.GAMMA,
+        lambda m, z: m.gamma(z) * (psi(m, 0, z) ** 2 + psi(m, 1, z)), zones=zones.GAMMA,
         terms=gamma_terms(1), phase=gamma_phase, special=[
         ((1, 2), 0, (1, 0)), (6, 0, (120, 0)), (0, 0, (inf, nan)), (-0.0, 0, (-inf, nan)),
         ((-3, -inf), 0, (nan, nan)), ((200, inf), 0, (inf, 0)),
     ]),
     row("rgamma", lambda m, z: m.rgamma(z), lambda m, z: -m.rgamma(z) * psi(m, 0, z),
-        lambda m, z: m.rgamma(z) * (psi(m, 0, z) ** 2 - psi(m, 1, z)), regions=regions.GAMMA,
+        lambda m, z: m.rgamma(z) * (psi(m, 0, z) ** 2 - psi(m, 1, z)), zones=zones.GAMMA,
         terms=gamma_terms(-1), phase=gamma_phase, special=[
         ((0, -1, -35, -1e30, 200, inf), 0, (0, 0)), (3, 0, (0.5, 0)), (2, inf, (inf, nan)),
     ]),
-    row("digamma", *(lambda m, z, n=n: psi(m, n, z) for n in range(3)), regions=regions.GAMMA,
+    row("digamma", *(lambda m, z, n=n: psi(m, n, z) for n in range(3)), zones=zones.GAMMA,
         terms=polygamma_terms(0), special=[
         (0, 0, (-inf, nan)), (-0.0, 0, (inf, nan)), ((-3, -inf), 0, (nan, nan)), (inf, 0, (inf, 0)),
         (2, inf, (inf, pi / 2)),
@@ -234,7 +234,7 @@ SPECIAL = [
     polygamma(3),
     lambertw(0),
     row("exp1", lambda m, z: m.e1(z), lambda m, z: -m.exp(-z) / z,
-        lambda m, z: m.exp(-z) * (z + 1) / z**2, ulps=4, regions=regions.EXPONENTIAL_INTEGRAL,
+        lambda m, z: m.exp(-z) * (z + 1) / z**2, ulps=4, zones=zones.EXPONENTIAL_INTEGRAL,
         cut=lambda t: complex(-t, 0), phase=lambda z: abs(z.imag), special=[
         (0, 0, (inf, 0)), (inf, 0, (0, 0)), ((-800, -inf), 0, (-inf, -pi)), (-inf, inf, (nan, nan)),
     ]),
@@ -247,7 +247,7 @@ ALL_OPS = OPS + SPECIAL
 SPECIAL_BY_NAME = {op.kernel: op for op in SPECIAL}
 PUBLIC_SPECIAL = [op for op in SPECIAL if op.name == op.kernel]
 # One complex operand, and the orders and branches whose code differs.
-OF_THE_PLANE = [op for op in SPECIAL if op.regions]
+OF_THE_PLANE = [op for op in SPECIAL if op.zones]
 VARIANTS = [*map(polygamma, (1, 2, 8)), *map(lambertw, (-1, 1, -2, 1000, 1 - 2**31))]
 
 
@@ -279,7 +279,7 @@ def truth_at(op, order, z, reference=by_mpmath):
 
 
 def is_pole(op, z):
-    return op.regions is regions.GAMMA and z.imag == 0 and z.real <= 0 and z.real % 1 == 0
+    return op.zones is zones.GAMMA and z.imag == 0 and z.real <= 0 and z.real % 1 == 0
 
 
 def errors(op, order, z, reference=by_mpmath):
@@ -318,7 +318,7 @@ def real_part_errors(z, reference=by_mpmath_on_reals):
     def real_part(m, x, y, _):
         return [m.exp(-x * x) if y == 0 else wofz(m, m.mpc(x, y)).real]
 
-    z = regions.join(z.real, np.abs(z.imag), z.dtype)
+    z = zones.join(z.real, np.abs(z.imag), z.dtype)
     truths = [reference(real_part, w.real, w.imag, 1.0)[0] for w in map(complex, z)]
     got = np.asarray(special.wofz(z)).real
     return np.array([norm_error(*pair) for pair in zip(got, truths, strict=True)])

@@ -1,4 +1,4 @@
-"""Values and derivatives against mpmath, in every hazard region."""
+"""Values and derivatives against mpmath, in every hazard zone."""
 
 from fractions import Fraction
 
@@ -8,25 +8,25 @@ import pytest
 from mpmath import mp
 from op_table import BY_NAME, DTYPES, OPS
 from reference import along, exact, flushed, norm_error, slope_errors, value_errors
-from regions import REGIONS, join, operands
+from zones import ZONES, join, operands
 
 pytestmark = pytest.mark.device
 
-POINTS = 24  # a region; tools/accuracy.py tries many more
+POINTS = 24  # a zone; tools/accuracy.py tries many more
 
 each_dtype = pytest.mark.parametrize("dtype", DTYPES)
 
 
 def sample(op, dtype, count=POINTS):
-    samples = [operands(op, region, dtype, count) for region in REGIONS]
+    samples = [operands(op, zone, dtype, count) for zone in ZONES]
     return [np.concatenate(column) for column in zip(*samples, strict=True)]
 
 
 def assert_within(bound, errors, columns):
     worst = int(np.argmax(errors))
-    region = list(REGIONS)[worst * len(REGIONS) // len(errors)]
+    zone = list(ZONES)[worst * len(ZONES) // len(errors)]
     point = [column[worst] for column in columns]
-    assert errors[worst] <= bound, f"{errors[worst]:.3g} ULP at {point!r}, in '{region}'"
+    assert errors[worst] <= bound, f"{errors[worst]:.3g} ULP at {point!r}, in '{zone}'"
 
 
 @pytest.mark.each("op")

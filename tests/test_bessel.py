@@ -14,7 +14,7 @@ from mpmath import mp
 from numpy.testing import assert_allclose, assert_array_equal
 from op_table import DTYPES
 from reference import along, assert_same_bits, norm_error
-from regions import join, special_grid
+from zones import join, special_grid
 
 import jaxcomplex as jc
 from jaxcomplex import special

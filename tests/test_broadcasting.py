@@ -10,7 +10,7 @@ import pytest
 from jax.test_util import check_grads
 from op_table import BY_NAME, OPS
 from reference import assert_same_bits, kernel_results
-from regions import hostile_operands, ordinary_operands
+from zones import hostile_operands, ordinary_operands
 
 import jaxcomplex as jc
 

@@ -13,9 +13,9 @@ from bessel_table import BESSEL, RICCATI, operands
 from op_table import BY_NAME
 from product_cases import DTYPES, FLAG_PAIRS, assert_close, assert_product, lazy, random
 from reference import assert_same_bits, kernel_results
-from regions import hostile_operands, ordinary_operands
 from special_table import ALL_OPS
 from subprocesses import run_python
+from zones import hostile_operands, ordinary_operands
 
 import jaxcomplex as jc
 from jaxcomplex._runtime import library

@@ -11,8 +11,8 @@ from bessel_table import RICCATI
 from op_table import BY_NAME
 from product_cases import DTYPES, assert_product, random, stored, viewed
 from reference import assert_same_bits, kernel_results
-from regions import hostile_operands
 from special_table import ALL_OPS
+from zones import hostile_operands
 
 import jaxcomplex as jc
 from jaxcomplex.special import riccati_xi

@@ -9,7 +9,7 @@ import pytest
 from mpmath import mp
 from op_table import DTYPES, OPS
 from reference import directions, exact, flushed, norm_error
-from regions import operands
+from zones import operands
 
 import jaxcomplex as jc
 from jaxcomplex._runtime.compat import enable_x64
@@ -17,7 +17,7 @@ from jaxcomplex._runtime.compat import enable_x64
 pytestmark = pytest.mark.device
 
 each_dtype = pytest.mark.parametrize("dtype", DTYPES)
-REGIONS = ["whole range", "huge", "wide", "far on the axes", "overflow edge"]
+ZONES = ["whole range", "huge", "wide", "far on the axes", "overflow edge"]
 # Their slopes are simple enough to be right wherever the value is, whatever JAX does.
 ALGEBRAIC = [
     "atan",
@@ -34,7 +34,7 @@ ALGEBRAIC = [
 
 
 def sample(op, dtype):
-    samples = [operands(op, region, dtype, 16) for region in REGIONS]
+    samples = [operands(op, zone, dtype, 16) for zone in ZONES]
     return [np.concatenate(column) for column in zip(*samples, strict=True)]
 
 

@@ -8,8 +8,8 @@ from jax.scipy.sparse.linalg import bicgstab, cg, gmres
 from jax.test_util import check_grads
 from op_table import DTYPES, OPS
 from reference import along
-from regions import join, ordinary_operands, sides_of_cut
 from special_table import ALL_OPS
+from zones import join, ordinary_operands, sides_of_cut
 
 import jaxcomplex as jc
 

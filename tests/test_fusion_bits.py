@@ -13,7 +13,7 @@ from jax import lax
 from numpy.testing import assert_allclose, assert_array_equal
 from op_table import DTYPES, OPS
 from reference import assert_same_bits
-from regions import hostile_operands
+from zones import hostile_operands
 
 import jaxcomplex as jc
 from jaxcomplex._fusion.assembler import Opcode

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from op_table import OPS
 from reference import assert_same_bits
-from regions import ordinary_operands
 from special_table import PUBLIC_SPECIAL
 from subprocesses import run_python
+from zones import ordinary_operands
 
 import jaxcomplex as jc
 

@@ -11,7 +11,7 @@ from jax.test_util import check_grads
 from op_table import DTYPES
 from probes import probes
 from reference import assert_same_bits
-from regions import join
+from zones import join
 
 import jaxcomplex as jc
 from jaxcomplex._elementwise.op import Op

@@ -6,8 +6,8 @@ import pytest
 from jax import export
 from op_table import DTYPES, OPS
 from reference import along, directions
-from regions import ordinary_operands, sides_of_cut
 from subprocesses import run_python
+from zones import ordinary_operands, sides_of_cut
 
 import jaxcomplex as jc
 

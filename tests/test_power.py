@@ -9,7 +9,7 @@ import pytest
 from mpmath import mp
 from op_table import BY_NAME, DTYPES
 from reference import along, assert_same_bits, component_error, exact, norm_error
-from regions import hostile_operands, join, special_grid
+from zones import hostile_operands, join, special_grid
 
 import jaxcomplex as jc
 

@@ -15,7 +15,7 @@ from mpmath import mp
 from numpy.testing import assert_allclose, assert_array_equal
 from op_table import DTYPES
 from reference import along, assert_same_bits
-from regions import special_grid
+from zones import special_grid
 
 import jaxcomplex as jc
 from jaxcomplex import special

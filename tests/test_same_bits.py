@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from op_table import BY_NAME, DTYPES, OPS
 from reference import assert_same_bits, kernel_results
-from regions import hostile_operands
 from special_table import ALL_OPS
+from zones import hostile_operands
 
 pytestmark = pytest.mark.device
 

@@ -8,8 +8,8 @@ import pytest
 from jax.sharding import AxisType, NamedSharding, PartitionSpec
 from op_table import BY_NAME
 from reference import assert_same_bits
-from regions import ordinary_operands
 from special_table import ALL_OPS
+from zones import ordinary_operands
 
 import jaxcomplex as jc
 

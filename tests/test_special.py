@@ -15,8 +15,6 @@ from jax.test_util import check_grads
 from mpmath import mp
 from op_table import DTYPES
 from reference import along, assert_same_bits, norm_error
-from regions import hostile_operands, join
-from special_regions import ERROR_FUNCTIONS, points, voigt_operands
 from special_table import (
     OF_THE_PLANE,
     VARIANTS,
@@ -25,6 +23,8 @@ from special_table import (
     real_part_errors,
     voigt_errors,
 )
+from special_zones import ERROR_FUNCTIONS, points, voigt_operands
+from zones import hostile_operands, join
 
 import jaxcomplex as jc
 from jaxcomplex import special
@@ -38,9 +38,9 @@ each_function = pytest.mark.parametrize("op", OF_THE_PLANE, ids=label)
 HUGE = ("whole range", "huge", "far on the axes")
 
 
-def sample(regions, dtype, count):
-    huge = {name: regions[name] for name in HUGE}
-    others = {name: region for name, region in regions.items() if name not in HUGE}
+def sample(zones, dtype, count):
+    huge = {name: zones[name] for name in HUGE}
+    others = {name: zone for name, zone in zones.items() if name not in HUGE}
     return np.concatenate([points(huge, dtype, 1), points(others, dtype, count)])
 
 
@@ -53,7 +53,7 @@ def assert_within(bound, found, z):
 @pytest.mark.parametrize("op", OF_THE_PLANE + VARIANTS, ids=label)
 def test_value_and_two_derivatives(op, dtype):
     for order, bound in enumerate([op.bound.ulps, 2 * op.bound.ulps, 32]):
-        z = sample(op.regions, dtype, [8, 4, 2][order])
+        z = sample(op.zones, dtype, [8, 4, 2][order])
         assert_within(bound, errors(op, order, z), z)
 
 
@@ -129,7 +129,7 @@ def test_cases_that_other_libraries_get_wrong(function, z, right):
 @each_dtype
 @each_function
 def test_symmetry_to_the_bit(op, dtype):
-    z = np.concatenate([*hostile_operands(op, dtype, 20), points(op.regions, dtype, 20)])
+    z = np.concatenate([*hostile_operands(op, dtype, 20), points(op.zones, dtype, 20)])
     z = z[~np.isnan(z)]
     value = np.asarray(op.function(z))
     assert_same_bits(op.function(-z.conj() if op.name == "wofz" else z.conj()), value.conj(), z)

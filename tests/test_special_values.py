@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from op_table import BY_NAME, DTYPES, UNARY_COMPLEX
 from reference import along, assert_same_bits
-from regions import hostile_operands, join, special_grid
 from special_table import ALL_OPS
+from zones import hostile_operands, join, special_grid
 
 import jaxcomplex as jc
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from op_table import OPS
 from reference import assert_same_bits
-from regions import ordinary_operands
 from special_table import ALL_OPS
+from zones import ordinary_operands
 
 import jaxcomplex as jc
 

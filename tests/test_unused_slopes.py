@@ -8,7 +8,7 @@ import pytest
 from jax import lax
 from op_table import BY_NAME
 from reference import assert_same_bits, kernel_results
-from regions import hostile_operands
+from zones import hostile_operands
 
 import jaxcomplex as jc
 

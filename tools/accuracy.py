@@ -18,7 +18,7 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 from op_table import BY_NAME, DTYPES
 from reference import kernel_results, slope_errors, value_errors
-from regions import REGIONS, operands
+from zones import ZONES, operands
 
 SUSPECTS = 40
 RANDOM_POINTS = 800
@@ -43,7 +43,7 @@ def suspects(got: np.ndarray, wider: np.ndarray, in_norm: bool) -> np.ndarray:
 
 
 def worst_errors(op: Any, dtype: type, points: int) -> list[tuple[float, list[Any]]]:
-    samples = [operands(op, region, dtype, points, seed=1) for region in REGIONS]
+    samples = [operands(op, zone, dtype, points, seed=1) for zone in ZONES]
     columns = [np.concatenate(column) for column in zip(*samples, strict=True)]
     results = kernel_results(op, *columns)
     if dtype == np.complex64:

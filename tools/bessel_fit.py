@@ -1,7 +1,7 @@
 """Fits the amplitude S = sqrt(2w / pi) exp(w) K(w), for |order| <= 1/2, Re w >= 0 and |w| >= 1.
 
 S = 1 + c u^2 p(4u - 1, c), with c = order^2 - 1/4 and u = 1 / (1 + sqrt(w)). The root keeps the cut
-away from the region. Least squares on its boundary bound the error inside, and take in w S' too.
+away from the zone. Least squares on its boundary bound the error inside, and take in w S' too.
 """
 
 import functools

@@ -9,8 +9,8 @@ import jax
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from op_table import DTYPES
 from reference import bits, kernel_results
-from regions import hostile_operands
 from special_table import ALL_OPS
+from zones import hostile_operands
 
 from jaxcomplex._runtime import library
 

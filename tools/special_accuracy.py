@@ -24,8 +24,8 @@ from mpmath import mp
 sys.path.insert(0, str(Path(__file__).parent))  # for a test that loads this file
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 import bessel_table
-import special_regions as regions
 import special_table as table
+import special_zones as zones
 from accuracy import comment
 from arb import settled
 from op_table import DTYPES
@@ -69,7 +69,7 @@ def of_the_plane(op: Any) -> Hunt:
     return Hunt(
         table.label(op),
         [table.label(op)],
-        lambda *sample: [regions.points(op.regions, *sample)],
+        lambda *sample: [zones.points(op.zones, *sample)],
         lambda z: (table.errors(op, order, z, by_arb) for order in range(3)),
     )
 
@@ -97,13 +97,13 @@ HUNTS = [
     Hunt(
         "Re wofz",
         ["Re wofz"],
-        lambda *sample: [regions.points(regions.ERROR_FUNCTIONS, *sample)],
+        lambda *sample: [zones.points(zones.ERROR_FUNCTIONS, *sample)],
         lambda z: [table.real_part_errors(z, by_arb)],
     ),
     Hunt(
         "voigt_profile",
         ["voigt_profile"],
-        regions.voigt_operands,
+        zones.voigt_operands,
         lambda *columns: table.voigt_errors(*columns, by_arb),
     ),
     *(bessel(name, highest) for name in bessel_table.BESSEL for highest in (16, 1000)),
@@ -119,7 +119,7 @@ def print_peers(count: int) -> None:
     """SciPy's and JAX's worst errors, at the benchmark's points alone."""
     for op in [op for op in table.OF_THE_PLANE if op.name != "polygamma"]:  # theirs are real
         for dtype in DTYPES:
-            z = regions.points({"benchmark": regions.COMMON["benchmark"]}, dtype, count)
+            z = zones.points({"benchmark": zones.COMMON["benchmark"]}, dtype, count)
             truths = [table.truth_at(op, 0, point, by_arb) for point in z]
             floors = [op.terms(0, t, mp.mpc(complex(x))) for t, x in zip(truths, z, strict=True)]
             for home in (scipy.special, jax.scipy.special):

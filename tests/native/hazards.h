@@ -1,4 +1,4 @@
-// Inputs from the hazard zones of tests/regions.py, made only of exactly rounded operations so
+// Inputs from the hazard zones of tests/zones.py, made only of exactly rounded operations so
 // that they are the same on every machine.
 #pragma once
 

@@ -1,4 +1,4 @@
-"""Named regions of the plane where complex functions go wrong, as seeded samples."""
+"""Named zones of the plane where complex functions go wrong, as seeded samples."""
 
 import zlib
 
@@ -74,7 +74,7 @@ def _far_apart(s):
     return s.either_way(x, x * s.sized(-6 * s.precision, -4))
 
 
-REGIONS = {
+ZONES = {
     "ordinary": lambda s: (s.uniform(-2, 2), s.uniform(-2, 2)),
     "moderate": lambda s: (s.sized(-8, 7), s.sized(-8, 7)),
     "wide": lambda s: (s.sized(-60, 60), s.sized(-60, 60)),
@@ -112,25 +112,25 @@ def join(x, y, dtype):
     return z
 
 
-def _partner(op, s, z, region):
-    """A second operand: half from the same region, half chosen to cancel against the first."""
-    other = join(*REGIONS[region](s), z.dtype)
+def _partner(op, s, z, zone):
+    """A second operand: half from the same zone, half chosen to cancel against the first."""
+    other = join(*ZONES[zone](s), z.dtype)
     with np.errstate(all="ignore"):
         other, hard = op.partner(s, z, other) if op.partner else (other, other)
         w = np.where(s.choice([False, True]), hard, other).astype(z.dtype)
     return np.where(np.isfinite(w) & (w != 0), w, z.dtype.type(0.125))
 
 
-def operands(op, region, dtype, count, seed=0):
-    """Finite operands from the region, without the singular points 0, ±1 and ±i."""
-    s = Sampler(dtype, count, [seed, zlib.crc32(region.encode())])
-    z = join(*REGIONS[region](s), dtype)
+def operands(op, zone, dtype, count, seed=0):
+    """Finite operands from the zone, without the singular points 0, ±1 and ±i."""
+    s = Sampler(dtype, count, [seed, zlib.crc32(zone.encode())])
+    z = join(*ZONES[zone](s), dtype)
     z[np.isin(z, [0, 1, -1, 1j, -1j])] = 0.5
     if op.inputs == 3:  # a position and two widths
         return [z.real.copy(), np.abs(z.imag), np.abs(np.roll(z.real, 1))]
     if op.real_inputs:
         return [z.real.copy(), z.imag.copy()][-op.inputs :]
-    return [z] if op.inputs == 1 else [z, _partner(op, s, z, region)]
+    return [z] if op.inputs == 1 else [z, _partner(op, s, z, zone)]
 
 
 def special_grid(dtype):
@@ -141,13 +141,13 @@ def special_grid(dtype):
 
 
 def hostile_operands(op, dtype, count):
-    """All regions and the special values, shuffled together."""
+    """All zones and the special values, shuffled together."""
     grid = special_grid(dtype)
     rng = np.random.default_rng(1)
     extra = [grid, rng.permutation(grid)]
     if op.real_inputs:
         extra = [grid.real, grid.imag, extra[1].real]
-    samples = [operands(op, region, dtype, count) for region in REGIONS]
+    samples = [operands(op, zone, dtype, count) for zone in ZONES]
     columns = [np.concatenate(column) for column in zip(*samples, extra[: op.inputs], strict=True)]
     order = rng.permutation(len(columns[0]))
     return [column[order] for column in columns]

@@ -5,7 +5,7 @@ import zlib
 
 import numpy as np
 import scipy.special
-from regions import REGIONS, Sampler, join
+from zones import ZONES, Sampler, join
 
 
 def _beside(s, value):
@@ -70,9 +70,9 @@ def _parabola(s):
 
 
 COMMON = {
-    **{name: REGIONS[name] for name in ("ordinary", "moderate", "wide", "whole range", "huge")},
+    **{name: ZONES[name] for name in ("ordinary", "moderate", "wide", "whole range", "huge")},
     **{
-        name: REGIONS[name]
+        name: ZONES[name]
         for name in ("subnormal", "on the axes", "far on the axes", "near the axes")
     },
     "benchmark": lambda s: 3 * s.rng.normal(size=(2, s.count)),
@@ -127,19 +127,19 @@ EXPONENTIAL_INTEGRAL = {
 }
 
 
-def points(regions, dtype, count, seed=0):
-    """`count` finite points from each region in turn."""
+def points(zones, dtype, count, seed=0):
+    """`count` finite points from each zone in turn."""
     with np.errstate(all="ignore"):
         parts = [
-            join(*region(Sampler(dtype, count, [seed, zlib.crc32(name.encode())])), dtype)
-            for name, region in regions.items()
+            join(*zone(Sampler(dtype, count, [seed, zlib.crc32(name.encode())])), dtype)
+            for name, zone in zones.items()
         ]
     z = np.concatenate(parts)
     return np.where(np.isfinite(z) & (z != 0), z, dtype(0.5))
 
 
 def voigt_operands(dtype, count, seed=0):
-    """The error functions' regions, in units of a width of any size, and then three free sizes."""
+    """The error functions' zones, in units of a width of any size, and then three free sizes."""
     z = points(ERROR_FUNCTIONS, dtype, count, seed)
     s = Sampler(dtype, z.size, seed)
     sigma = np.abs(np.choose(s.choice(3), [s.sized(-2, 2), s.sized(-40, 40), s.any_size()]))
