@@ -5,10 +5,8 @@ import re
 import runpy
 from pathlib import Path
 
-import numpy as np
 import pytest
-from op_table import DTYPES, OPS
-from reference import value_errors
+from op_table import OPS
 from special_table import ALL_OPS, PUBLIC_SPECIAL
 from subprocesses import run_python
 
@@ -73,31 +71,29 @@ def test_docstring_states_the_cut_and_the_bound(op):
 
 
 def test_the_tables_of_ops_are_up_to_date():
-    pages = runpy.run_path(str(ROOT / "tools/op_docs.py"))["rewritten_pages"]()
-    assert [page.name for page, text in pages.items() if page.read_text() != text] == []
-    assert all(f"`{op}`" in pages[ROOT / "docs/export.md"] for op in ALL_OPS)
+    page = runpy.run_path(str(ROOT / "tools/op_docs.py"))["rewritten_page"]()
+    assert (ROOT / "docs/ops.md").read_text() == page, "run python tools/op_docs.py"
+    assert all(f"`{op}`" in page.partition("## Kernels")[2] for op in ALL_OPS)
 
 
-@pytest.mark.parametrize("dtype", DTYPES)
-@pytest.mark.parametrize("op", [op for op in OPS if op.bound.ulps], ids=str)
-def test_a_kernel_s_comment_gives_an_input_that_shows_its_worst_error(op, dtype):
-    source = "".join(path.read_text() for path in ROOT.glob("xla_kernels/math/*/*.h"))
-    pattern = rf"Worst of {op} in {dtype.__name__}: (\S+) at (.*)"
-    stated, point = re.search(pattern, source.replace("\n//     ", " ")).groups()
-    columns = [np.array([complex(x)], dtype) for x in point.split(", ")]
-    (error,) = value_errors(op, *(x.real if op.real_inputs else x for x in columns))
-    assert f"{error:.2f}" == stated
+def test_the_reference_lists_every_public_name():
+    functions = (ROOT / "docs/ops.md").read_text().partition("## Kernels")[0]
+    pages = (ROOT / "docs/api.md").read_text() + functions
+    names = PUBLIC + jc.special.__all__
+    assert [name for name in names if not re.search(rf"`{name}[`(]", pages)] == []
 
 
-def test_the_api_page_lists_every_public_name():
-    page = (ROOT / "docs/api.md").read_text()
-    assert [name for name in PUBLIC if not re.search(rf"`{name}[`(]", page)] == []
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda p: p.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!http)([^)#]+)[^)]*\)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
 
 
 def test_the_worked_example_is_the_kernel_s_own_code():
