@@ -21,7 +21,7 @@ void run_threads(const ElementwiseCall& call, bool crowded, const Broadcast& bro
     for (int64_t thread = 0; thread < threads; ++thread) run(call, locator, thread, threads);
   };
   if constexpr (kIsTotal<F>) {
-    launch(run_total_thread<F>);
+    launch(call.is_double ? run_total_thread<F, double> : run_total_thread<F, float>);
   } else {
     if (!is_in_place(call)) launch(hot_thread_for<F>(call, SlopeSets<F>{}));
     launch(run_cold_thread<F>);

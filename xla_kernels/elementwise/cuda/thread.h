@@ -9,7 +9,7 @@
 // In place, the hot launch would destroy operands that the cold one reads. So it is skipped, and
 // the cold launch takes every element.
 //
-// A total op leaves nothing out, and so has one launch, for both dtypes.
+// A total op leaves nothing out, and so has one launch.
 #pragma once
 
 #include "xla_kernels/elementwise/cuda/grid.h"
@@ -120,7 +120,7 @@ JC_INLINE void run_hot_thread(const ElementwiseCall& call, const LocatorOf<F>& l
 
 // The first three tiers of cpu/tiers.h, for one element. Returns whether any of them took it.
 template <class F, class V>
-JC_INLINE bool try_in_range(const OperandsOf<F, V>& operands, ResultsOf<F, V>& results) {
+JC_SHARED_WHEN_COLD bool try_in_range(const OperandsOf<F, V>& operands, ResultsOf<F, V>& results) {
   const Routed<F, V> routed = with_scaled_input<F>(operands);
   if (!all(routed.route == kNothing)) results = evaluate<F>(routed.operands);
   return all(routed.route == kItself) ||
@@ -129,7 +129,8 @@ JC_INLINE bool try_in_range(const OperandsOf<F, V>& operands, ResultsOf<F, V>& r
 
 // Every operand is read before any result is stored, so the call may be in place.
 template <class F>
-JC_INLINE void complete_element(const ElementwiseCall& call, int64_t index, bool skip_ordinary) {
+JC_SHARED_WHEN_COLD void complete_element(const ElementwiseCall& call, int64_t index,
+                                          bool skip_ordinary) {
   if (!call.is_double) {
     const auto operands = load_element<F, float>(call, index);
     if (skip_ordinary && all(is_ordinary<F>(operands))) return;
@@ -181,14 +182,12 @@ JC_INLINE void compute_total(const ElementwiseCall& call, int64_t index, Indices
   store_wanted<F, T>(call, index, r);
 }
 
-template <class F>
+template <class F, class T>
 JC_INLINE void run_total_thread(const ElementwiseCall& call, const LocatorOf<F>& locator,
                                 int64_t thread, int64_t threads) {
   constexpr FirstIndices<F::kFormulas> kFormulas;
   for (int64_t i = thread; i < call.count; i += threads) {
-    const ElementwiseCall flat = locator.at(call, i);
-    call.is_double ? compute_total<F, double>(flat, i, kFormulas)
-                   : compute_total<F, float>(flat, i, kFormulas);
+    compute_total<F, T>(locator.at(call, i), i, kFormulas);
   }
 }
 
