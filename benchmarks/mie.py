@@ -1,4 +1,4 @@
-"""Times the efficiencies of 2,000 spheres beside miepython's compiled path, for docs/bessel.md."""
+"""Times the efficiencies of 2,000 spheres beside miepython's compiled path."""
 
 import functools
 import importlib

@@ -200,7 +200,7 @@ def test_sums_are_pairwise_and_the_same_on_every_instruction_set(shape):
         library.use_instruction_set(before)
 
 
-# Σ_j exp(z_i) × w_j, as docs/fusion.md has it. Programs that users have saved are like this one.
+# Σ_j exp(z_i) × w_j, as docs/formats.md has it. Programs that users have saved are like this one.
 STORED = [1, 2, 0, 0, 0, 3, 0, 0, 0, 1, 0, 1, 1, 36, 2, 3, 4, 5, 1, 0, 0, 6, 7]
 
 

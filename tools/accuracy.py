@@ -1,4 +1,4 @@
-"""Prints the table of docs/accuracy.md: the worst errors found against mpmath, in ULP.
+"""Prints each op's worst errors found against mpmath, in ULP.
 
     python tools/accuracy.py [--points 100000] [op ...]
 

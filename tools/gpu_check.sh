@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Checks the CUDA library on a machine with a GPU, offline and against the installed JAX. It builds
-# what has changed, then runs the stages named, or else those of the verdict. See docs/devices.md.
+# what has changed, then runs the stages named, or else those of the verdict. See docs/contributing.md.
 #
 #   tools/gpu_check.sh
 #   tools/gpu_check.sh bits sanitize_products

@@ -127,7 +127,8 @@ class Job:
         ]
 
     def _custom_call(self, ctx: Any, *operands: Any, options: int, **sizes: int) -> Any:
-        batches, extra = self._batches(ctx.avals_in), {}
+        batches = self._batches(ctx.avals_in)
+        extra: dict[str, Any] = {}
         batch = ctx.avals_out[0].shape[: len(batches[0])]
         shapes = [[aval.shape for aval in avals] for avals in (ctx.avals_in, ctx.avals_out)]
         is_static = all(isinstance(n, int) for side in shapes for shape in side for n in shape)

@@ -1,4 +1,4 @@
-"""Writes an elementwise op's custom call, with no operand expanded. See docs/export.md."""
+"""Writes an elementwise op's custom call, with no operand expanded. See docs/formats.md."""
 
 import itertools
 import math

@@ -1,5 +1,5 @@
 // A plain interpreter of a well-formed region, one point at a time. It follows "The stored format"
-// in docs/fusion.md, and shares only the ops' kernels with the real one. The opcodes are numbers
+// in docs/formats.md, and shares only the ops' kernels with the real one. The opcodes are numbers
 // here, so that renumbering them there is caught.
 #pragma once
 
@@ -18,7 +18,7 @@ namespace jaxcomplex::reference {
 using Bytes = std::vector<char>;
 using regions::Array;
 
-// The ops that a program may call, as docs/export.md has them: complex, real or integer.
+// The ops that a program may call, as docs/ops.md has them: complex, real or integer.
 struct Op {
   int row;
   std::string_view operands, results;

@@ -1,5 +1,5 @@
 // The operands and attributes of the product custom calls. Exported programs store them, so they
-// must never change: see docs/products.md.
+// must never change: see docs/formats.md.
 #pragma once
 
 #include "xla/ffi/api/ffi.h"

@@ -1,5 +1,5 @@
 // A region's loop: a scalar program that runs at every point of a box, and reads and writes arrays.
-// docs/fusion.md describes the stored format.
+// docs/formats.md describes the stored format.
 #pragma once
 
 #include <cstdint>
