@@ -23,6 +23,9 @@ const ffi::Ffi* bind(int job);
 
 using Buffers = std::vector<ffi::AnyBuffer>;
 
+// How an error message begins.
+inline std::string subject(const JobRow& row) { return std::string("jaxcomplex: ") + row.name; }
+
 // The operands, then the results.
 inline Buffers buffers_of(const ffi::RemainingArgs& operands, const ffi::RemainingRets& results) {
   Buffers buffers;
@@ -105,7 +108,7 @@ inline ffi::ErrorOr<BatchedCall> read_call(const JobRow& row, const Buffers& buf
     call.options = *options;
   }
   const auto refusal = [&](const std::string& cause) {
-    return ffi::Unexpected(ffi::Error::InvalidArgument(row.name + cause));
+    return ffi::Unexpected(ffi::Error::InvalidArgument(subject(row) + cause));
   };
   const auto rank = read_items(row.signature, buffers, call);
   if (!rank) {

@@ -22,7 +22,7 @@ static ffi::Error run_on_cuda(int job, cudaStream_t stream, ffi::ScratchAllocato
   cudaError_t status = memory.status();
   if (status == cudaSuccess) status = kCudaJobs[job].launch(call, stream);
   if (status == cudaSuccess) return ffi::Error::Success();
-  return ffi::Error::Internal(row_of(job).name + (" failed on CUDA: " + explain(status)));
+  return ffi::Error::Internal(subject(row_of(job)) + " failed on CUDA: " + explain(status));
 }
 
 const ffi::Ffi* bind(int job) {
