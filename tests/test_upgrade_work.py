@@ -113,3 +113,20 @@ def test_an_array_that_is_used_whole_agrees_with_its_elements_and_is_not_traced_
         jc.uninstall()
     assert_array_equal(rows, np.asarray(whole)[:30, :50])
     assert lowered.as_text().count("@jaxcomplex") <= 5
+
+
+@pytest.mark.each("select")
+@pytest.mark.parametrize("select", [jnp.diagonal, lambda x: x[:2], lambda x: x[jnp.arange(3)]])
+def test_a_moved_selection_keeps_its_type_when_the_array_is_weak(select):
+    def f(n):
+        z = (0.5 - 0.25j) + n
+        return select(jnp.sqrt(z[:, None] * z))
+
+    n = jnp.arange(256)
+    expected = jax.make_jaxpr(lambda n: f(n))(n).out_avals
+    assert jax.make_jaxpr(jc.upgrade(f))(n).out_avals == expected
+    jc.install()
+    try:
+        assert jax.make_jaxpr(lambda n: f(n))(n).out_avals == expected
+    finally:
+        jc.uninstall()

@@ -23,6 +23,7 @@ from jaxcomplex._programs.steps import (
     Step,
     evaluate,
     holding,
+    in_type,
     live_steps,
     programs_in,
     step_of,
@@ -52,10 +53,18 @@ class Narrowing(NamedTuple):
 
     def bind(self, primitive: Primitive, operands: Sequence[Any], params: Mapping[str, Any]) -> Any:
         """The primitive's results, or None if moving a selection would not save any work."""
-        in_part = _read_in_part(primitive, list(map(jax.typeof, operands)), params)
-        move = _Move(self)
+        types, move = list(map(jax.typeof, operands)), _Move(self)
+        in_part = _read_in_part(primitive, types, params)
         if not any(move.saves_work(operands[i], _MOST_DEPTH) for i in in_part):
             return None
+        # A selection may drop a weak type, which the ops that now come after it would keep.
+        wanted, _ = compat.in_own_settings(primitive.abstract_eval)(*types, **params)
+        results = self._moved(move, primitive, operands, params)
+        return list(map(in_type, jax.tree.leaves(wanted), results))
+
+    def _moved(
+        self, move: "_Move", primitive: Primitive, operands: Sequence[Any], params: Any
+    ) -> list[Any]:
         if body := _body_of(primitive, params):
             return self.run(body, *_passed_to(body, operands))
         array, *indices = operands
