@@ -11,7 +11,15 @@ import numpy as np
 import pytest
 from bessel_table import BESSEL, RICCATI, operands
 from op_table import BY_NAME
-from product_cases import DTYPES, FLAG_PAIRS, assert_close, assert_product, lazy, random
+from product_cases import (
+    DTYPES,
+    FLAG_PAIRS,
+    assert_close,
+    assert_product,
+    instruction_set,
+    lazy,
+    random,
+)
 from reference import assert_same_bits, kernel_results
 from special_table import ALL_OPS
 from subprocesses import run_python
@@ -77,13 +85,8 @@ def test_the_plugins_cublas_is_used_though_another_is_loaded(own, other, tmp_pat
 @contextlib.contextmanager
 def on_scalar_cpu():
     """Without vector code, so that the comparison counts even with the CPU in the GPU's place."""
-    before = library.active_instruction_set()
-    library.use_instruction_set("scalar")
-    try:
-        with jax.default_device(jax.devices("cpu")[0]):
-            yield
-    finally:
-        library.use_instruction_set(before)
+    with jax.default_device(jax.devices("cpu")[0]), instruction_set("scalar"):
+        yield
 
 
 def assert_same_on_cpu(op, *columns):

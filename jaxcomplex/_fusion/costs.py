@@ -63,7 +63,7 @@ def kernels_pay(expression: Expression, shape: Sequence[Any], is_alone: bool = F
     with apart(expression.dtypes):
         fast, plain = (resolved(expression, for_speed) for for_speed in (True, False))
     saved = _times(plain)[0] - _times(fast)[1 if is_alone else 0]
-    return pays(count(shape) * saved, _calls_in(fast) - _calls_in(plain))
+    return pays(count(shape) * saved, calls_in(fast) - calls_in(plain))
 
 
 def product_pays(terms: Sequence[Any], batch: Sequence[Any]) -> bool:
@@ -86,7 +86,7 @@ def is_matrix_product(factors: Sequence[Sequence[int]], result: Axes, sizes: Seq
     return len(spanned(result)) < len(sizes) and count(sizes) > uses * max(largest, 1)
 
 
-def _calls_in(expression: Expression) -> int:
+def calls_in(expression: Expression) -> int:
     return sum(map(is_call, expression.operations))
 
 
@@ -94,7 +94,7 @@ def _time_in_xla(region: Region, sizes: Sequence[Any]) -> float:
     each = _times(region.expression)[0] + _ARITHMETIC * len(region.results)
     if count(sizes) >= _CACHED_POINTS:
         each += _LONG_SUM_IN_XLA * _scale(region.expression) * region.has_sums
-    return _calls_in(region.expression) * _KERNEL_CALL + count(sizes) * each
+    return calls_in(region.expression) * _KERNEL_CALL + count(sizes) * each
 
 
 def _time_fused(region: Region, sizes: Sequence[Any]) -> float:

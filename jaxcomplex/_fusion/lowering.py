@@ -34,7 +34,7 @@ def on_cpu(ctx: Any, *operands: Any, region: Region) -> Sequence[Any]:
             )
     quicker = fast if costs.kernels_pay(region.expression, sizes) else plain
     # XLA cannot fuse a kernel, and would keep its operands and results at every point.
-    return _in_xla(ctx, quicker, operands, is_cut=_has_calls(quicker))
+    return _in_xla(ctx, quicker, operands, is_cut=costs.calls_in(quicker.expression) > 0)
 
 
 def elsewhere(ctx: Any, *operands: Any, region: Region) -> Sequence[Any]:
@@ -55,10 +55,6 @@ def version(region: Region, for_speed: bool) -> Region:
         return region._replace(expression=resolved(region.expression, for_speed))
 
 
-def _has_calls(region: Region) -> bool:
-    return any(map(costs.is_call, region.expression.operations))
-
-
 def _in_xla(ctx: Any, region: Region, operands: Sequence[Any], is_cut: bool) -> Sequence[Any]:
     """It runs in pieces if `is_cut` says so, or if it would otherwise store pairs."""
     sizes = region.sizes(ctx.avals_in)
@@ -68,7 +64,7 @@ def _in_xla(ctx: Any, region: Region, operands: Sequence[Any], is_cut: bool) -> 
         and _is_static(sizes)
         and not compat.is_partitioned(ctx)
     ):
-        most = _POINTS_IN_A_PIECE * (1 if _has_calls(region) else 4)
+        most = _POINTS_IN_A_PIECE * (1 if costs.calls_in(region.expression) else 4)
         # A last, shorter piece has temporaries of its own.
         points = min(most, max(count(sizes) // 4, _POINTS_IN_A_PIECE // 4))
         function = functools.partial(in_xla.in_pieces, region, points)

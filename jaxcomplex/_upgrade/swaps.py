@@ -49,10 +49,11 @@ def _alike(gain: Gain, reason: str, *names: str, **renamed: str) -> list[Swap]:
     return [Swap(op, gain, reason, (name,), getattr(_ops, op)) for name, op in ops.items()]
 
 
-def _pattern(op: str, gain: Gain, reason: str, primitives: str, *functions: Any) -> Swap:
-    """The functions are the pattern, ours, and any plain one."""
-    pattern, ours, plain = (*functions, None)[:3]
-    return Swap(op, gain, reason, tuple(primitives.split()), ours, pattern, plain, {}, False)
+def _pattern(
+    op: str, gain: Gain, reason: str, primitives: str, pattern: Any, ours: Any, plain: Any = None
+) -> Swap:
+    names = tuple(primitives.split())
+    return Swap(op, gain, reason, names, ours, pattern, plain, is_reported_if_left=False)
 
 
 _FASTER = "faster on CPU"
