@@ -36,17 +36,6 @@ for row in OPS:
     if row.group:
         GROUPS.setdefault(row.group, []).append(row.kernel)
 
-# The angle that an op takes the sine of.
-PHASES: dict[str, Callable[..., np.ndarray]] = {
-    **dict.fromkeys(["sin", "cos", "tan", "sinc"], np.real),
-    **dict.fromkeys(["exp", "expm1", "exprel", "sinh", "cosh", "tanh", "log_cosh"], np.imag),
-    **dict.fromkeys(["sigmoid", "softplus"], np.imag),
-    "logaddexp": lambda z, w: z.imag,
-    "power": lambda z, w: w,
-    "polar": lambda radius, angle: angle,
-    "cis": lambda angle: angle,
-}
-
 
 def with_gradient(function: Callable[..., Any]) -> Callable[..., Any]:
     def value_and_pullback(cotangent: Any, *args: Any) -> Any:
@@ -103,9 +92,6 @@ def time_awkward(names: list[str], count: int, rounds: int) -> None:
         print(f"{op.kernel:11} {dtype.__name__:10}", end="")
         for kind in KINDS:
             args = operands(op, kind, dtype, count)
-            if op.kernel in PHASES and (abs(PHASES[op.kernel](*args)) > 1e9).any():
-                print(f"{'-':>7}", end="")  # these need Payne-Hanek reduction
-                continue
             arrays = list(map(jnp.asarray, args))
             calls = {who: functools.partial(f, *arrays) for who, f in functions.items()}
             ratios.append(take_turns(calls, rounds, 0.01).speed_up("ours", over="theirs"))

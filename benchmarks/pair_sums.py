@@ -1,4 +1,4 @@
-"""Sums over pairs: upgraded, against plain jax.numpy and the same program chunked by hand.
+"""Sums over pairs: upgraded, against plain jax.numpy, the same in chunks, and a loop in C++.
 
 Run it with: python benchmarks/pair_sums.py [--dtype complex64] [--sums fourier ...]
 `--compile` times tracing and compiling, and `--huge` runs one gradient over 10^10 pairs.
@@ -6,6 +6,8 @@ Run it with: python benchmarks/pair_sums.py [--dtype complex64] [--sums fourier 
 
 import argparse
 import functools
+import itertools
+import math
 import resource
 import statistics
 import time
@@ -15,6 +17,7 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
+from by_hand import by_hand
 from jax import Array, lax
 from timing import take_turns
 
@@ -87,31 +90,42 @@ def compile_afresh(f: Callable, arguments: list[Array]) -> None:
     jax.jit(f).lower(*arguments).compile()
 
 
-def compare(name: str, dtype: str, has_gradient: bool, options: Any) -> float:
-    f, (rows, columns) = SUMS[name], options.size
-    arguments = arguments_of(name, dtype, rows, columns)
-    versions = {"plain": f, "chunked": chunked(f), "upgraded": jc.upgrade(f)}
-    if has_gradient:
-        versions = {version: with_gradient(g) for version, g in versions.items()}
-    row = f"| {name} | {dtype} | {'and gradient' if has_gradient else 'value'} |"
-    if options.compile:
-        del versions["chunked"]
+def compare_compiling(name: str, dtype: str, size: tuple[int, int]) -> list[float]:
+    f, arguments = SUMS[name], arguments_of(name, dtype, *size)
+    row = []
+    for transform in (lambda g: g, with_gradient):
+        versions = {"plain": transform(f), "upgraded": transform(jc.upgrade(f))}
         calls = {k: functools.partial(compile_afresh, g, arguments) for k, g in versions.items()}
         times = take_turns(calls, rounds=3)
-        speed_up = times.speed_up("upgraded", over="plain")
-        print(f"{row} {1e3 * times.seconds('plain'):.0f} | {speed_up:.2f}× |", flush=True)
-        return speed_up
+        row += [1e3 * times.seconds("plain"), times.speed_up("upgraded", over="plain")]
+    return row
 
-    compiled = {k: jax.jit(g).lower(*arguments).compile() for k, g in versions.items()}
-    times = take_turns({k: functools.partial(g, *arguments) for k, g in compiled.items()}, rounds=3)
-    speed_up = min(times.speed_up("upgraded", over=rival) for rival in ("plain", "chunked"))
-    nanoseconds = [f"{1e9 * times.seconds(k) / (rows * columns):.2f}" for k in versions]
-    memory = [
-        f"{compiled[k].memory_analysis().temp_size_in_bytes / (rows * columns):.3f}"
-        for k in ("plain", "upgraded")
+
+def compare(name: str, dtype: str, size: tuple[int, int]) -> list[float]:
+    f, arguments = SUMS[name], arguments_of(name, dtype, *size)
+    versions = {"plain": f, "chunked": chunked(f), "upgraded": jc.upgrade(f)}
+    versions |= {f"{version} gradient": with_gradient(g) for version, g in versions.items()}
+    calls = {k: functools.partial(jax.jit(g), *arguments) for k, g in versions.items()}
+    calls["loop"] = by_hand(name, arguments)
+    error = np.linalg.norm(calls["loop"]() - calls["plain"]()) / np.linalg.norm(calls["plain"]())
+    assert error < 100 * np.finfo(dtype).eps, "the loop computes another sum"
+
+    times = take_turns(calls, rounds=5)
+    return [
+        *(1e9 * times.seconds(k) / math.prod(size) for k in ("loop", "upgraded")),
+        times.speed_up("upgraded", over="loop"),
+        times.speed_up("upgraded", over="upgraded gradient"),
+        *(
+            min(times.speed_up("upgraded" + kind, rival + kind) for rival in ("plain", "chunked"))
+            for kind in ("", " gradient")
+        ),
     ]
-    print(f"{row} {' | '.join(nanoseconds)} | {speed_up:.1f}× | {' | '.join(memory)} |", flush=True)
-    return speed_up
+
+
+COLUMNS = {
+    compare: "loop, ns a pair | ours | of the loop's speed | gradient's time | over JAX | gradient",
+    compare_compiling: "plain, ms | speed-up | with gradient, ms | speed-up",
+}
 
 
 def run_huge() -> None:
@@ -134,15 +148,16 @@ def main() -> None:
     if options.huge:
         return run_huge()
 
-    times = "plain, ns a pair | chunked | upgraded | speed-up | plain, bytes a pair | upgraded"
-    header = f"| Sum | dtype | Pass | {'plain, ms | speed-up' if options.compile else times} |"
+    measure = compare_compiling if options.compile else compare
+    header = f"| Sum | dtype | {COLUMNS[measure]} |"
     print(header, "|---" * (header.count("|") - 1) + "|", sep="\n")
-    speed_ups = []
-    for name in options.sums:
-        for dtype in options.dtype:
-            jax.config.update("jax_enable_x64", dtype == "complex128")
-            speed_ups += [compare(name, dtype, gradient, options) for gradient in (False, True)]
-    print(f"\nGeometric mean: {statistics.geometric_mean(speed_ups):.2f}×")
+    rows = []
+    for name, dtype in itertools.product(options.sums, options.dtype):
+        jax.config.update("jax_enable_x64", dtype == "complex128")
+        rows.append(measure(name, dtype, options.size))
+        print(f"| {name} | {dtype} |", *(f"{x:.3g} |" for x in rows[-1]), flush=True)
+    means = map(statistics.geometric_mean, zip(*rows, strict=True))
+    print("| geometric mean | |", *(f"{x:.3g} |" for x in means))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 """What the tests of fusion share: the unfused program to compare with, and ways to compare."""
 
+import contextlib
 import re
+from unittest import mock
 
 import jax
 import jax.numpy as jnp
@@ -9,6 +11,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from jaxcomplex._fusion import costs
+from jaxcomplex._products import lowering
 from jaxcomplex._upgrade import _upgraded
 from jaxcomplex._upgrade.choice import choose
 
@@ -21,10 +24,24 @@ def unfused(f):
     return _upgraded(default._replace(ops=default.ops - {"fuse"}), f)
 
 
+@contextlib.contextmanager
+def calling_at_any_size():
+    """Makes even the smallest region or product a custom call."""
+    with (
+        mock.patch.multiple(costs, is_over_pairs=_always, would_store_pairs=_always),
+        mock.patch.object(lowering, "pays", _always),
+    ):
+        yield
+
+
+def _always(*_):
+    return True
+
+
 @pytest.fixture
-def at_any_size(monkeypatch):
-    """Makes even the smallest region a custom call."""
-    monkeypatch.setattr(costs, "is_over_pairs", lambda *_: True)
+def at_any_size():
+    with calling_at_any_size():
+        yield
 
 
 def calls(f, *arguments):

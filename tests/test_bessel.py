@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import scipy.special
 from bessel_table import BESSEL, SCALED, SPHERICAL, UNSCALED, errors, letter, operands
+from fusion_cases import temporaries
 from jax.test_util import check_grads
 from mpmath import mp
 from numpy.testing import assert_allclose, assert_array_equal
@@ -226,7 +227,9 @@ def test_a_sum_over_pairs_is_fused():
         jax.jit(jax.value_and_grad(f, (0, 2))).lower(*arguments).compile()
         for f in (field, jc.upgrade(field))
     )
-    assert fused.memory_analysis().temp_size_in_bytes < 300 * 200
+    assert temporaries(jc.upgrade(field), *arguments) < 300 * 200
+    many = 2 + 0.1j, np.zeros(3000, complex), np.zeros(2000)  # too many pairs to save the slopes
+    assert temporaries(jax.value_and_grad(jc.upgrade(field), (0, 2)), *many) < 3000 * 2000 / 10
     jax.tree.map(
         functools.partial(assert_allclose, rtol=1e-9), fused(*arguments), plain(*arguments)
     )

@@ -215,7 +215,7 @@ def run_encoded(words, ops="exp", result_shape=(3,), dtype=np.complex64):
 
 def test_the_stored_format_keeps_its_meaning():
     assert_allclose(run_encoded(STORED), np.exp([0, 1j, 1]) * (1 + 2j), rtol=1e-6)
-    assert len(Opcode) == 38 and (Opcode.ADD, Opcode.AND, Opcode.SELECT) == (12, 22, 33)
+    assert len(Opcode) == 48 and (Opcode.ADD, Opcode.AND, Opcode.SELECT) == (12, 22, 33)
 
 
 def changed(position, word):
@@ -225,7 +225,8 @@ def changed(position, word):
 @pytest.mark.parametrize(
     "cause, arguments",
     [
-        ("version", [changed(0, 2)]),
+        ("version", [changed(0, 3)]),
+        ("instruction is unknown", [changed(13, Opcode.QUICK_DIVIDE)]),  # in version 1
         ("too many axes", [changed(1, 17)]),
         ("no array spans", [changed(1, 3)]),
         ("operand is missing", [changed(3, 2)]),

@@ -11,6 +11,7 @@ import jax.scipy.special
 import numpy as np
 import pytest
 import scipy.special
+from fusion_cases import temporaries
 from jax.test_util import check_grads
 from mpmath import mp
 from op_table import DTYPES
@@ -245,8 +246,10 @@ def test_a_sum_of_real_profiles_is_fused():
 
     centres, x = np.linspace(0, 50, 300), np.linspace(0, 50, 1000)
     plain, fused = (
-        jax.jit(jax.grad(lambda c, x, f=f: (f(c, x) ** 2).sum())).lower(centres, x).compile()
+        jax.jit(jax.grad(lambda c, x, f=f: (f(c, x) ** 2).sum()))
         for f in (spectrum, jc.upgrade(spectrum))
     )
-    assert fused.memory_analysis().temp_size_in_bytes < centres.size * x.size
+    assert temporaries(jc.upgrade(spectrum), centres, x) < centres.size * x.size
+    # So many pairs are too many to save the slopes.
+    assert temporaries(fused, np.zeros(1000), np.zeros(5000)) < 1000 * 5000 / 10
     np.testing.assert_allclose(fused(centres, x), plain(centres, x), atol=1e-9)

@@ -8,7 +8,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
-from fusion_cases import unfused
+from fusion_cases import at_any_size, unfused  # noqa: F401
 from jax import lax
 from jax.interpreters import mlir
 from jax.sharding import AxisType, NamedSharding
@@ -128,6 +128,7 @@ def test_the_program_for_cuda_computes_what_jax_does(transform):
     assert_allclose(as_on_cuda(transform(jc.upgrade(every_op))), expected, rtol=1e-10)
 
 
+@pytest.mark.usefixtures("at_any_size")
 @pytest.mark.parametrize("transform", TRANSFORMS.values(), ids=TRANSFORMS)
 @pytest.mark.parametrize("name", PRODUCTS)
 def test_products_on_cuda_stay_dots_of_the_precision_they_asked_for(name, transform):
@@ -152,6 +153,15 @@ def test_a_product_of_two_real_factors_keeps_its_precision():
     assert "HIGHEST" in lowered(jc.upgrade(f), "cuda").as_text()
 
 
+@pytest.mark.parametrize("name", PRODUCTS)
+def test_a_small_product_stays_xla_s_on_the_cpu_too(name):
+    f = jc.upgrade(PRODUCTS[name])
+    assert "@jaxcomplex" not in lowered(f, "cpu").as_text()
+    assert "@jaxcomplex" in jax.jit(jax.vmap(f)).lower(np.stack([Z] * 50)).as_text()
+    assert not np.signbit(jax.jit(f)(Z.real + 0j).imag).any()
+
+
+@pytest.mark.usefixtures("at_any_size")
 @pytest.mark.parametrize("transform", TRANSFORMS.values(), ids=TRANSFORMS)
 def test_the_cpu_runs_what_it_would_for_a_list_of_ops(transform):
     def summary(ops):

@@ -193,18 +193,21 @@ def tables() -> Iterator[str]:
             bodies[kind] = polynomial(kind, [term(n) for n in range(count)], double_words)
         yield table(name, f"{formula}, up to {radius}", bodies)
     with mp.workprec(1400):
-        digits = int(2 / mp.pi * 2 ** (32 * 39))
-    words = ", ".join(f"0x{(digits >> (32 * i)) & 0xFFFFFFFF:08x}" for i in reversed(range(40)))
-    yield (
-        "// 2/pi in base 2^32, from its integer part on.\n#define JC_TWO_OVER_PI_DIGITS \\\n"
-        + " \\\n".join(textwrap.wrap(words, 96, initial_indent="  ", subsequent_indent="  "))
+        rows = [2 / mp.pi * 2 ** (32 * row) / 4 for row in range(32)]
+        words = [word for x in rows for word in split(4 * (x - mp.nint(x)), 53, 4)]
+    entries = array("kEntries", "double", words).replace(
+        "double kEntries[]", "TableOf<double, 128> kEntries"
+    )
+    yield table(
+        "TurnWords", "Four words of 2^(32 row) 2/pi modulo 4, for each row", {"double": entries}
     )
 
 
 def header() -> str:
     preamble = (
         "// Written by tools/coefficients.py. u is 2^-24 for float and 2^-53 for double.\n"
-        "// clang-format off\n#pragma once\n\nnamespace jaxcomplex {"
+        "// clang-format off\n#pragma once\n\nnamespace jaxcomplex {\n\n"
+        "template <class T, int kSize>\nstruct TableOf {\n  T at[kSize];\n};"
     )
     return "\n\n".join([preamble, *tables(), "}  // namespace jaxcomplex\n"])
 

@@ -92,9 +92,7 @@ class Op:
         kernel: Kernel | None = None,
     ) -> None:
         self.name, self._rule = name, rule
-        self.kernel = (kernel or kernel_named(name))._replace(
-            cost=cost, is_special=portable is None
-        )
+        self.kernel = (kernel or kernel_named(name))._replace(cost=cost)
         self._linear_in_first, self.for_series = linear_in_first, for_series
         self._values = self._define(name, portable, len(self.kernel.values) > 1)
         self._with_slopes = self._values

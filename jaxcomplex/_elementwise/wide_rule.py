@@ -50,6 +50,7 @@ class WideRule:
             None for the rest.
         variables: the operands' tangents -> the variables'. By default they are the same.
         part: the linear function that gives the value's tangent, if that is real.
+        divisor: the operands -> the number by which JAX's own rule divides a tangent, if it does.
     """
 
     second: Mapping[tuple[int, int], _Derivative]
@@ -57,6 +58,7 @@ class WideRule:
     also_read: Mapping[int, Collection[int]] = field(default_factory=dict)
     variables: Callable[..., Sequence[Tangent]] = lambda *tangents: tangents
     part: Callable[[Array], Array] = lambda change: change
+    divisor: Callable[..., Array] | None = None
 
     def __repr__(self) -> str:
         return "WideRule"
@@ -164,6 +166,13 @@ def derivative_product(
 ) -> Array:
     at, tangents = _split(arrays, by, slopes)
     return jnp.broadcast_arrays(rule.product(at, by, *tangents), *arrays)[0]
+
+
+def derivative_as_in_jax(*arrays: Array, **params: Any) -> Array:
+    """The same product as a quotient, where JAX's is one. That needs neither slope nor guards."""
+    at, tangents = _split(arrays, params["by"], params["slopes"])
+    divisor = params["rule"].divisor if len(tangents) == 1 else None
+    return tangents[0] / divisor(*at.operands) if divisor else derivative_product(*arrays, **params)
 
 
 def unguarded_product(

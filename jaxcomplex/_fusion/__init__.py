@@ -8,6 +8,7 @@ is the shape that its operands broadcast to. Imports run down this list:
     lowering, costs, versions                 the choice between the next three
     in_xla                                    as ops on arrays
     partitioned                               as a custom call on each device
-    native, translation, encoding, assembler  as one custom call
+    native, shortcuts, translation,           as one custom call
+    encoding, assembler
     region, expression, sum_start             what a region is
 """

@@ -18,9 +18,12 @@ Opcode: Any = enum.IntEnum(  # type: ignore[misc]
     ADD SUBTRACT MULTIPLY DIVIDE REMAINDER MAXIMUM MINIMUM LESS LESS_EQUAL EQUAL
     AND OR XOR SHIFT_LEFT SHIFT_RIGHT
     INTEGER_ADD INTEGER_SUBTRACT INTEGER_MULTIPLY INTEGER_DIVIDE INTEGER_LESS INTEGER_EQUAL
-    SELECT MULTIPLY_ADD MULTIPLY_SUBTRACT COMPLEX_MULTIPLY COMPLEX_DIVIDE""",
+    SELECT MULTIPLY_ADD MULTIPLY_SUBTRACT COMPLEX_MULTIPLY COMPLEX_DIVIDE
+    STORE_MAXIMUM STORE_PRODUCTS TANH POWER ADD_SQUARED_GAP
+    QUICK_ABS QUICK_CIS QUICK_EXP QUICK_LOG QUICK_DIVIDE""",
     start=0,
 )
+STORES = {Opcode.STORE, Opcode.STORE_MAXIMUM, Opcode.STORE_PRODUCTS}
 _COMMUTATIVE = {Opcode.ADD, Opcode.MULTIPLY, Opcode.EQUAL, Opcode.AND, Opcode.OR, Opcode.XOR}
 
 
@@ -127,8 +130,8 @@ class Assembler:
         parts = 1 + (dtype.kind == "c")
         return self._add(Opcode.LOAD, (operand, *_stored(axes)), (), parts, is_wide(dtype))
 
-    def store(self, result: int, axes: Axes, scalars: Sequence[Scalar]) -> None:
-        self._add(Opcode.STORE, (result, *_stored(axes)), scalars, 0, False)
+    def store(self, opcode: Opcode, result: int, axes: Axes, scalars: Sequence[Scalar]) -> None:
+        self._add(opcode, (result, *_stored(axes)), scalars, 0, False)
 
     def constant(self, value: Any) -> Scalar:
         wide = value.dtype.itemsize == 8
@@ -148,7 +151,8 @@ class Assembler:
         if opcode in _COMMUTATIVE:
             inputs = tuple(sorted(inputs, key=lambda scalar: scalar.number))
         wide = inputs[0].wide != (opcode in (Opcode.RESIZE_FLOAT, Opcode.RESIZE_INTEGER))
-        return self._add(opcode, (), inputs, 1 + (len(inputs) == 4), wide)
+        is_complex = len(inputs) == 4 or opcode >= Opcode.QUICK_CIS
+        return self._add(opcode, (), inputs, 1 + is_complex, wide)
 
     @property
     def instructions(self) -> list[Instruction]:

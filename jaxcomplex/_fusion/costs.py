@@ -11,19 +11,19 @@ import numpy as np
 
 from jaxcomplex._fusion.assembler import is_wide
 from jaxcomplex._fusion.expression import Expression, Operation, apart
-from jaxcomplex._fusion.region import Axes, Region, count, shape_of, spanned
+from jaxcomplex._fusion.region import Axes, Region, shape_of, spanned
+from jaxcomplex._fusion.shortcuts import QUICK_KERNELS
 from jaxcomplex._fusion.translation import is_arithmetic
-from jaxcomplex._fusion.versions import resolved
+from jaxcomplex._fusion.versions import FOR_JAX, Version, resolved
 from jaxcomplex._programs.two_versions import two_versions_p
+from jaxcomplex._runtime.call_cost import KERNEL_CALL, count, pays
 from jaxcomplex._runtime.kernels import kernel_of
 
-# For each call.
-_REGION_CALL, _KERNEL_CALL = 1500, 400
+_REGION_CALL = 1500
 # For each element: of a real function in a region, of arithmetic, and of a complex array that is
 # read or written. A kernel's time is in its op's definition.
 _FUNCTION, _ARITHMETIC, _TRANSFER, _GATHER = 1.3, 0.04, 0.35, 2
-# What our matrix product saves over XLA's: for each term, and for each matrix of a batch.
-_SAVED_ON_A_TERM, _SAVED_ON_A_MATRIX = 0.16, 80
+_QUICK = 0.4  # the share of a kernel's time that its quick formula takes
 # XLA's functions, in single and double precision. It has vector code for a few.
 _IN_XLA = {
     **dict.fromkeys([("c", "exp"), ("c", "sin"), ("c", "cos")], (2.7, 12)),
@@ -33,26 +33,42 @@ _IN_XLA = {
     ("c", "div"): (1.2, 3.5),
 }
 _OTHER_FUNCTION, _LONG_SUM_IN_XLA = 15, 1
-_CACHED_POINTS, _SHORT_ROW = 2**16, 16
+_CACHED_POINTS, _SHORT_ROW, _SHORT_SUM = 2**16, 16, 32
 
 # A region is *over pairs* if its box has at least so many points, and so many times as many as its
-# largest operand or result. Then no array of the box's size may be stored.
+# largest operand or result. Then it stores no array of the box's size, if it can help it.
 _MANY_POINTS, _EXPANSION = 2**14, 8
+_MOST_STORED = 2**27  # bytes of pairs that are stored because that is quicker
 
 
 def is_over_pairs(region: Region, sizes: Sequence[Any]) -> bool:
     arrays = (*region.operands, *region.results)
-    largest = max(count(shape_of(axes, sizes)) for axes in arrays)
-    return count(sizes) >= max(_MANY_POINTS, _EXPANSION * largest)
+    return has_pairs(count(sizes), max(count(shape_of(axes, sizes)) for axes in arrays))
 
 
-def pays(saved: float, calls: int = 1) -> bool:
-    """Whether the CPU should run kernels that are there only for speed, and save so much time.
+def has_pairs(points: int, largest: int) -> bool:
+    return points >= max(_MANY_POINTS, _EXPANSION * largest)
 
-    On few elements XLA is done before a custom call has begun, and can compile a loop around its
-    own ops as a whole.
+
+def pays_to_repeat(
+    work: Sequence[tuple[Expression, int]], aval: Any, readers: int, sums: int
+) -> bool:
+    """Whether each reader of an array of pairs should compute it, rather than read it.
+
+    `work` has each step that makes it, with its number of points, and `sums` of the readers would
+    be XLA's reductions. Linear memory is worth some time, so the array is computed again unless
+    the program would be quicker with no fusion at all.
     """
-    return saved > calls * _KERNEL_CALL
+    size = count(aval.shape) * aval.dtype.itemsize
+    unfused = fused = 0.0
+    for expression, points in work:
+        with apart(expression.dtypes):
+            times = _times(resolved(expression, Version.SUMMED))
+        unfused, fused = unfused + points * times[0], fused + points * times[1]
+    stored = (
+        unfused + size / 8 * (1 + readers) * _TRANSFER + count(aval.shape) * sums * _LONG_SUM_IN_XLA
+    )
+    return size > _MOST_STORED or readers * fused <= stored
 
 
 def kernels_pay(expression: Expression, shape: Sequence[Any], is_alone: bool = False) -> bool:
@@ -61,22 +77,27 @@ def kernels_pay(expression: Expression, shape: Sequence[Any], is_alone: bool = F
     An op that `is_alone` has no known neighbours, whose fusion by XLA a kernel would end.
     """
     with apart(expression.dtypes):
-        fast, plain = (resolved(expression, for_speed) for for_speed in (True, False))
+        fast, plain = (resolved(expression, x) for x in (Version.FAST, Version.PLAIN))
     saved = _times(plain)[0] - _times(fast)[1 if is_alone else 0]
     return pays(count(shape) * saved, calls_in(fast) - calls_in(plain))
 
 
-def product_pays(terms: Sequence[Any], batch: Sequence[Any]) -> bool:
-    """Whether to call our matrix product, given the shapes of all its terms and of its batch."""
-    return pays(count(terms) * _SAVED_ON_A_TERM + count(batch) * _SAVED_ON_A_MATRIX)
-
-
 def is_better_fused(fast: Region, plain: Region, sizes: Sequence[Any]) -> bool:
     """`fast` has the CPU's version of each op that has two, and `plain` has the other."""
-    if is_over_pairs(fast, sizes):
+    if would_store_pairs(fast, plain, sizes):
         return True
     is_one_op = len(fast.expression.operations) == 1 and not fast.has_sums
     return not is_one_op and _time_fused(fast, sizes) < 1.1 * _time_in_xla(plain, sizes)
+
+
+def would_store_pairs(region: Region, in_xla: Region, sizes: Sequence[Any]) -> bool:
+    """XLA keeps the terms of a long sum in memory, and the operands and results of a kernel."""
+    has_long_sum = _longest_sum(region, sizes) > _SHORT_SUM
+    return is_over_pairs(region, sizes) and (has_long_sum or calls_in(in_xla.expression) > 0)
+
+
+def _longest_sum(region: Region, sizes: Sequence[Any]) -> int:
+    return max(count(n for i, n in enumerate(sizes) if i not in axes) for axes in region.results)
 
 
 def is_matrix_product(factors: Sequence[Sequence[int]], result: Axes, sizes: Sequence[Any]) -> bool:
@@ -93,8 +114,12 @@ def calls_in(expression: Expression) -> int:
 def _time_in_xla(region: Region, sizes: Sequence[Any]) -> float:
     each = _times(region.expression)[0] + _ARITHMETIC * len(region.results)
     if count(sizes) >= _CACHED_POINTS:
-        each += _LONG_SUM_IN_XLA * _scale(region.expression) * region.has_sums
-    return calls_in(region.expression) * _KERNEL_CALL + count(sizes) * each
+        each += (
+            _LONG_SUM_IN_XLA
+            * _scale(region.expression)
+            * (_longest_sum(region, sizes) > _SHORT_SUM)
+        )
+    return calls_in(region.expression) * KERNEL_CALL + count(sizes) * each
 
 
 def _time_fused(region: Region, sizes: Sequence[Any]) -> float:
@@ -131,9 +156,11 @@ def _times(expression: Expression) -> tuple[float, float]:
             kernel = kernel_of(operation.primitive.name)
             own = (kernel.cost if kernel else _FUNCTION) * scale
             theirs = own + 4 * _TRANSFER * scale
+            if FOR_JAX in operation.params and name in QUICK_KERNELS:
+                own *= _QUICK
         elif (dtype.kind, name) in _IN_XLA:
             theirs = _IN_XLA[dtype.kind, name][is_wide(dtype)]
-            own = min(theirs, (0.3 if name == "div" else _FUNCTION / 2) * scale)
+            own = min(theirs, (0.3 if name in ("div", "abs") else _FUNCTION / 2) * scale)
         elif is_arithmetic(name):
             is_free = name in ("real", "imag", "complex", "stop_gradient")
             own = 0 if is_free else _ARITHMETIC * scale * (1 + (dtype.kind == "c"))
@@ -167,14 +194,20 @@ def worth_saving(
     expands = all(map(region.is_summed, region.operands))
     if count(sizes) <= (_FEW_PAIRS if expands else _FEW_TERMS):
         return _is_slow
-    # A later vmap could turn this box into pairs, which must not be stored. So an array of the
-    # box's size is saved only if one of the tangents has that size anyway.
-    return _never if all(region.is_summed(region.operands[i]) for i in moving) else _is_special
+    # The rest computes its terms again, unless an op is too costly for that.
+    if any(not region.is_summed(region.operands[i]) for i in moving):
+        return _is_costly  # a tangent is as large as what is saved
+    if region.rank == 1 and count(sizes) < _MANY_POINTS:
+        return _never  # a later vmap could turn this row into pairs
+    size = count(sizes) * 2 * 8 * _scale(region.expression)  # of a value and a slope
+    return _never if size > _MOST_STORED and is_over_pairs(region, sizes) else _is_costly
 
 
-def _is_special(operation: Operation) -> bool:
+def _is_costly(operation: Operation) -> bool:
+    """Whether running it twice takes longer than the program would with no fusion at all. That
+    moves a value, a slope and their cotangents to memory and back, and sums twice in XLA."""
     kernel = kernel_of(operation.primitive.name)
-    return kernel is not None and kernel.is_special
+    return kernel is not None and kernel.cost > 8 * _TRANSFER + 2 * _LONG_SUM_IN_XLA
 
 
 def _is_slow(operation: Operation) -> bool:

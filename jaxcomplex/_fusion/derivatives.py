@@ -1,5 +1,6 @@
 """An expression's JVP and transpose, pieced together from each primitive's own rules."""
 
+import dataclasses
 import functools
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -23,15 +24,27 @@ Change = int | None
 
 
 def add_jvp(
-    builder: Builder, expression: Expression, inputs: Sequence[int], tangents: Sequence[Change]
+    builder: Builder,
+    expression: Expression,
+    inputs: Sequence[int],
+    tangents: Sequence[Change],
+    repeats_bits: bool,
 ) -> tuple[list[int], list[Change]]:
-    """Adds the expression and its derivative, and returns the outputs and their tangents."""
+    """Adds the expression and its derivative, and returns the outputs and their tangents.
+
+    A rule may compute its op's value by another formula, as JAX's for `abs` does. With
+    `repeats_bits`, the outputs and the comparisons take the op's own value.
+    """
+    every = dataclasses.replace(expression, outputs=tuple(range(len(expression.dtypes))))
+    own = builder.splice(every, inputs) if repeats_bits else []
 
     def apply(operation: Operation, *pairs: tuple[int, Change]) -> Any:
         values = [value for value, _ in pairs]
         moving = tuple(i for i, (_, tangent) in enumerate(pairs) if tangent is not None)
         dtypes = expression.dtypes_of(operation.results)
         changing = [i for i, dtype in enumerate(dtypes) if _is_inexact(dtype)]
+        if repeats_bits and not changing:
+            return [(own[result], None) for result in operation.results]
         if not moving or not changing:
             return [(result, None) for result in builder.copy(expression, operation, *values)]
         rule = _jvp_of(_alone(operation), expression.dtypes_of(operation.inputs), moving)
@@ -42,7 +55,8 @@ def add_jvp(
         return [(outputs[i], changes.get(i)) for i in range(len(dtypes))]
 
     pairs = expression.run(list(zip(inputs, tangents, strict=True)), apply)
-    return [value for value, _ in pairs], [tangent for _, tangent in pairs]
+    outputs = [own[x] for x in expression.outputs] if repeats_bits else [x for x, _ in pairs]
+    return outputs, [tangent for _, tangent in pairs]
 
 
 def add_transpose(

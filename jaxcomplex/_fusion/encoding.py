@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from jaxcomplex._fusion.assembler import Assembler, Instruction, Opcode, Scalar
+from jaxcomplex._fusion.assembler import STORES, Assembler, Instruction, Opcode, Scalar
 
-FORMAT_VERSION, MAX_RANK = 1, 16
+FORMAT_VERSION, MAX_RANK = 2, 16
 _WORTH_A_GUARD = 4  # instructions
 
 # For each instruction: a condition that is true wherever its result is used, or None if unknown.
@@ -42,7 +42,7 @@ def _needed(assembler: Assembler) -> _Guards:
     for whole in reversed(assembler.instructions):
         for x in reversed(_without_unused_part(whole, [bool(uses[y]) for y in whole.outputs])):
             conditions = set[Scalar | None]().union(*(uses[scalar] for scalar in x.outputs))
-            if x.opcode <= Opcode.STORE or (conditions and x.opcode == Opcode.CONSTANT):
+            if x.opcode in (Opcode.LOAD, *STORES) or (conditions and x.opcode == Opcode.CONSTANT):
                 conditions = {None}  # a load is kept for the sizes of its axes
             if not conditions:
                 continue
@@ -58,11 +58,15 @@ def _without_unused_part(x: Instruction, used: Sequence[bool]) -> list[Instructi
     if x.opcode != Opcode.COMPLEX_MULTIPLY or used[0] == used[1]:
         return [x]
     a, b, c, d = x.inputs
+    fused, first = ((a, c), (b, d)) if used[0] else ((a, d), (b, c))
+    # A product with 0 rounds nothing. It goes first, since it often runs along fewer axes.
+    if used[1] and 0 in (a.bits, d.bits):
+        fused, first = first, fused
     product = Scalar(a.assembler, -1, a.wide)
     opcode = Opcode.MULTIPLY_SUBTRACT if used[0] else Opcode.MULTIPLY_ADD
     return [
-        Instruction(Opcode.MULTIPLY, (), (b, d if used[0] else c), (product,)),
-        Instruction(opcode, (), (a, c if used[0] else d, product), (x.outputs[used[1]],)),
+        Instruction(Opcode.MULTIPLY, (), first, (product,)),
+        Instruction(opcode, (), (*fused, product), (x.outputs[used[1]],)),
     ]
 
 
@@ -72,7 +76,7 @@ def _ordered(guards: _Guards) -> list[Instruction]:
     places = {x: -i for i, x in enumerate(guards)}
     stores = collections.defaultdict(list)
     for x in reversed(guards):
-        if x.opcode == Opcode.STORE:
+        if x.opcode in STORES:
             stores[max((makers[scalar] for scalar in x.inputs), key=places.__getitem__)].append(x)
     ordered: list[Instruction] = []
     done: set[Instruction] = set()
@@ -96,7 +100,7 @@ def _ordered(guards: _Guards) -> list[Instruction]:
         done.add(x)
 
     for x in reversed(guards):
-        if guards[x] is None and x.opcode not in (Opcode.LOAD, Opcode.STORE, Opcode.CONSTANT):
+        if guards[x] is None and x.opcode not in (Opcode.LOAD, *STORES, Opcode.CONSTANT):
             add(x)
         for store in stores[x]:
             add(store)

@@ -2,6 +2,7 @@
 
 import functools
 import heapq
+import itertools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -20,17 +21,19 @@ from jaxcomplex._fusion.grouping import (
     current,
     followed,
     groups_of,
+    only_takes_parts,
     terms,
 )
 from jaxcomplex._fusion.inlining import Flat
 from jaxcomplex._fusion.nodes import Counter, Node
 from jaxcomplex._fusion.primitive import run_checked, sharded_as
-from jaxcomplex._fusion.region import Axes, Region, count, counted
+from jaxcomplex._fusion.region import Axes, Region, counted
 from jaxcomplex._fusion.sum_start import plus_zero_p
 from jaxcomplex._programs.recognition import name_of_call
 from jaxcomplex._programs.steps import Step, in_type, source_of, variables
 from jaxcomplex._programs.two_versions import two_versions_p
 from jaxcomplex._runtime import compat
+from jaxcomplex._runtime.call_cost import count
 
 # XLA fuses these into what reads them, where a custom call needs their results in memory.
 _READ_IN_PLACE = {"slice", "dynamic_slice", "gather", "concatenate", "pad", "rev", "_roll_static"}
@@ -53,7 +56,9 @@ class Fused(NamedTuple):
 
 def fused(flat: Flat, outputs: Sequence[Any]) -> Fused | None:
     steps = flat.steps
-    groups = list(filter(_is_worth_a_region, groups_of(steps, flat.nodes, outputs)))
+    every = groups_of(steps, flat.nodes, outputs)
+    tied = _tied_to_extremes(every, flat.nodes)
+    groups = [group for group in every if group in tied or _is_worth_a_region(group)]
     if not groups:
         return None
     members = [member for group in groups for member in group.members]
@@ -63,7 +68,7 @@ def fused(flat: Flat, outputs: Sequence[Any]) -> Fused | None:
     products = {x.position: x.step for x in members if x.step.eqn.primitive.name == "dot_general"}
     notes = [_note(group) for group in reversed(groups)]
     in_place = {var for step in steps if _name_of(step) in _READ_IN_PLACE for var in step.results}
-    regions = [_step_of(in_place, group) for group in groups]
+    regions = [_step_of(in_place, group, group in tied) for group in groups]
     return Fused(_in_order(steps, regions, outputs), notes, list(products.values()))
 
 
@@ -79,6 +84,9 @@ def _is_worth_a_region(group: Group) -> bool:
     calls_kernel = any(is_call(x) for expression in expressions for x in expression.operations)
     if not calls_kernel and not any(atom.aval.dtype.kind == "c" for atom in atoms):
         return False
+    is_product = members[-1].step.eqn.primitive.name == "dot_general"
+    if is_product and all(only_takes_parts(member.node) for member in members[:-1]):
+        return False  # of stored arrays, for which a conjugate is a flag
     # Even alone, an op with two versions is a region, whose lowering picks one by the final size.
     expression = members[0].node.expression
     return len(members) > 1 or any(
@@ -86,7 +94,34 @@ def _is_worth_a_region(group: Group) -> bool:
     )
 
 
-def _step_of(in_place: set[Any], group: Group) -> Step:
+def _tied_to_extremes(groups: Sequence[Group], nodes: Sequence[Sequence[Node]]) -> set[Group]:
+    """A program may look for the place of a maximum, by comparing it with its terms. So groups that
+    compute any of the same values must get the same bits: all of them become regions, or none."""
+    extremes = [group for group in groups if group.extreme]
+    first = _first_alike(nodes) if extremes else {}
+    terms = {first[member.node.results[0]] for x in extremes for member in _computing(x)}
+    tied = {x for x in groups if any(first.get(y.node.results[0]) in terms for y in x.members)}
+    return tied if any(map(_is_worth_a_region, tied)) else set()
+
+
+def _first_alike(nodes: Sequence[Sequence[Node]]) -> dict[Any, Any]:
+    """For each value, the first that has the same formula. A program may write one twice."""
+    first: dict[Any, Any] = {}
+    by_formula: dict[Any, Any] = {}
+
+    def key(atom: Any) -> Any:
+        if isinstance(atom, Literal):
+            return str(atom)
+        return atom.aval if isinstance(atom, Counter) else first.get(atom, atom)
+
+    for node in itertools.chain(*nodes):
+        reads = tuple((key(atom), tuple(dims)) for atom, dims in node.reads)
+        formula = node.expression, node.shape, node.summed, node.extreme, reads
+        first.update(zip(node.results, by_formula.setdefault(formula, node.results), strict=True))
+    return first
+
+
+def _step_of(in_place: set[Any], group: Group, repeats_bits: bool) -> Step:
     builder, axes = Builder(), [axis.current for axis in group.axes]
     values: dict[tuple[Any, Index], int] = {}
     inputs: dict[tuple[Any, Index], int] = {}
@@ -134,11 +169,13 @@ def _step_of(in_place: set[Any], group: Group) -> Step:
         has_product=any(
             member.step.eqn.primitive.name == "dot_general" for member in group.members
         ),
+        is_maximum=bool(group.extreme),
+        repeats_bits=repeats_bits,
     )
     cuts = [(atom, [None if isinstance(x, Axis) else x for x in index]) for atom, index in inputs]
     operands = list(dict.fromkeys(atom for atom, _ in inputs if not isinstance(atom, Counter)))
     results = [root.var for root in group.roots]
-    layouts = [(root.var.aval, len(root.indices)) for root in group.roots]
+    layouts = [(root.var.aval, len(root.indices), group.extreme < 0) for root in group.roots]
     run = functools.partial(_run, region, [axis.size for axis in axes], operands, cuts, layouts)
     # A profile then shows every scope that has work in the call.
     scopes = dict.fromkeys(str(member.step.scope) for member in _computing(group))
@@ -168,7 +205,7 @@ def _run(
     sizes: Sequence[Any],
     atoms: Sequence[Any],
     cuts: Sequence[tuple[Any, Sequence[int | None]]],
-    layouts: Sequence[tuple[Any, int]],
+    layouts: Sequence[tuple[Any, int, bool]],
     *arrays: Any,
 ) -> list[Any]:
     given = dict(zip(atoms, arrays, strict=True))
@@ -182,8 +219,8 @@ def _run(
                 array = lax.index_in_dim(array, position, dim)
         return array
 
-    def assembled(aval: Any, piece_count: int) -> Any:
-        whole = [next(pieces) for _ in range(piece_count)]
+    def assembled(aval: Any, piece_count: int, is_negated: bool) -> Any:
+        whole = [-next(pieces) if is_negated else next(pieces) for _ in range(piece_count)]
         for dim in reversed(range(aval.ndim)):
             if (size := aval.shape[dim]) != whole[0].shape[dim]:
                 whole = [
@@ -239,7 +276,7 @@ def _name_of(step: Step) -> str:
 
 def _endings(group: Group, root: Root) -> list[str]:
     if len(root.indices[0]) > len(root.node.shape):
-        return ["a sum"]
+        return [{0: "a sum", 1: "a maximum", -1: "a minimum"}[group.extreme]]
     endings = []
     for reader in (unit.current for unit in root.readers):
         if reader.step is None:

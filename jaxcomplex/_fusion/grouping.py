@@ -4,7 +4,8 @@ A value that must be in memory is the root of a group, whose box is the value's 
 that it sums over. Going back from the outputs, a group takes in each node that feeds it, until it
 meets a sum, a smaller array or a step that is no node. Groups that meet at a node become one,
 unless one of them needs the other's results. Then a value that is larger than all that it comes
-from is computed in each, since that is what keeps the memory linear. Any other is stored.
+from is computed in each, which keeps the memory linear, unless that would cost too much time. Any
+other is stored.
 """
 
 import collections
@@ -14,15 +15,17 @@ from typing import Any, NamedTuple, Self
 
 from jax.extend.core import Literal
 
+from jaxcomplex._fusion import costs
+from jaxcomplex._fusion.expression import Expression
 from jaxcomplex._fusion.nodes import At, Node, Read
-from jaxcomplex._fusion.region import count
 from jaxcomplex._programs.steps import Step, variables
+from jaxcomplex._runtime.call_cost import count
 from jaxcomplex._runtime.compat import varying_axes
 
 SHORT = 9  # a sum of up to so many terms is unrolled, as over the components of a vector
 _FEW = 4  # an axis of up to so many results is unrolled, if they can then share a large node
 _NEGLIGIBLE = 32  # a value this many times smaller than a box costs little to store
-# Past these, computing a value again costs more than storing it.
+# Past these, copying a value's nodes makes the program too long to compile.
 _MOST_NODES, _MOST_GROUPS, _MOST_INDICES = 200, 16, 32
 
 
@@ -91,8 +94,10 @@ class Root(NamedTuple):
 
 
 class Group(Unit):
-    def __init__(self, step: Step, axes: list[Axis]) -> None:
+    def __init__(self, step: Step, axes: list[Axis], extreme: int) -> None:
         super().__init__(step)
+        self.extreme = extreme  # that of each of its roots
+        self.ends_in_a_sum = step.eqn.primitive.name.startswith("reduce_")  # and not in a product
         self.axes, self.varying = axes, varying_axes(step.results[0].aval)
         self.members: list[Member] = []
         self.roots: list[Root] = []
@@ -138,12 +143,19 @@ class _Grouping:
         self._readers: dict[Any, list[Unit]] = collections.defaultdict(list)  # from memory
         self._wanted: dict[Any, list[tuple[Group, Index]]] = collections.defaultdict(list)
         self._next_effect: Unit | None = None
+        self._expressions: dict[int, tuple[Expression, int]] = {}  # by position, with their sizes
 
     def survey(self, position: int, nodes: Sequence[Node]) -> Sequence[Node]:
-        """Notes where a step's results come from. It drops a product that is better left whole."""
+        """Notes where a step's results come from. It drops a product that is better left whole,
+        and a maximum that is not over pairs."""
         for node in nodes:
             origins = [self._origin(read.atom) for read in node.reads]
             largest, size = max(origin.largest for origin in origins), count(node.shape)
+            box = size * count(node.summed)
+            if node.extreme and not costs.has_pairs(box, max(largest, size)):
+                return []
+            if node.expression:
+                self._expressions[position] = node.expression, box
             is_inner = not node.summed or (_is_short(node.summed) and size > largest)
             if not is_inner and len(node.reads) == 2 and not self._is_matrix_vector(node):
                 return []
@@ -160,7 +172,7 @@ class _Grouping:
                 self._origins.update(
                     dict.fromkeys(node.results, _Origin(min(largest, size), behind, own))
                 )
-                passes_on = node.is_free or _only_takes_parts(node)
+                passes_on = node.is_free or only_takes_parts(node)
                 if not passes_on or any(self._computes(read.atom) for read in node.reads):
                     self._is_computed.update(node.results)
         return nodes
@@ -228,7 +240,7 @@ class _Grouping:
         wanted = self._wanted_of(node.results)
         readers = [unit for var in node.results for unit in self._readers[var]]
         readers += [group for group in wanted if group not in takers]
-        if not readers and (len(takers) <= 1 or self._is_worth_repeating(node, len(takers))):
+        if not readers and (len(takers) <= 1 or self._is_worth_repeating(node, takers)):
             for group in takers:
                 self._join(group, position, step, node, wanted[group])
             return
@@ -238,6 +250,7 @@ class _Grouping:
             others = [*readers, *(group for group in takers if group is not host)]
             if (
                 whole
+                and not host.extreme
                 and host.varying == varying_axes(node.results[0].aval)
                 and not _reaches(others, host)
             ):
@@ -278,13 +291,16 @@ class _Grouping:
         origin = self._origin(node.results[0])
         return origin.largest == 0 or (own > origin.largest and own * _NEGLIGIBLE > box)
 
-    def _is_worth_repeating(self, node: Node, times: int) -> bool:
+    def _is_worth_repeating(self, node: Node, takers: Sequence[Group]) -> bool:
         origin = self._origin(node.results[0])
-        is_cheap = times <= _MOST_GROUPS or origin.largest == 0
-        return (
-            self._is_virtual(node.results[0])
-            and origin.nodes.bit_count() <= _MOST_NODES
-            and is_cheap
+        if not self._is_virtual(node.results[0]) or origin.nodes.bit_count() > _MOST_NODES:
+            return False
+        behind = [x for position, x in self._expressions.items() if origin.nodes >> position & 1]
+        large = [(expression, size) for expression, size in behind if size > origin.largest]
+        sums = sum(x.ends_in_a_sum for x in takers)
+        return origin.largest == 0 or (
+            len(takers) <= _MOST_GROUPS
+            and costs.pays_to_repeat(large, node.results[0].aval, len(takers), sums)
         )
 
     def _new_group(self, step: Step, node: Node) -> tuple[Group, list[Index]]:
@@ -304,7 +320,7 @@ class _Grouping:
         axes = _axes_in(
             (*followed(widest, indices[0]), *indices[0]) if ends_in_a_sum else indices[0]
         )
-        self.groups.append(Group(step, list(dict.fromkeys(axes))))
+        self.groups.append(Group(step, list(dict.fromkeys(axes)), node.extreme))
         return self.groups[-1], indices
 
 
@@ -320,7 +336,7 @@ def _is_whole(node: Node, index: Index) -> bool:
     return all(isinstance(x, Axis) or size == 1 for x, size in zip(index, node.shape, strict=True))
 
 
-def _only_takes_parts(node: Node) -> bool:
+def only_takes_parts(node: Node) -> bool:
     operations = node.expression.operations if node.expression else ()
     return all(x.primitive.name in ("conj", "real", "imag") for x in operations) and not node.summed
 
@@ -329,7 +345,7 @@ def _matching_axes(
     a: Group, a_indices: list[Index], b: Group, b_indices: list[Index]
 ) -> list[Iterator[tuple[Any, Any]]]:
     """How to pair the axes of two groups that read one array, if they can become one."""
-    if a.varying != b.varying:
+    if (a.varying, a.extreme) != (b.varying, b.extreme):
         return []
     for x, y in itertools.product(
         filter(a.is_spanned_by, a_indices), filter(b.is_spanned_by, b_indices)

@@ -38,7 +38,9 @@ def on_arrays(region: Region, *operands: Any) -> list[Any]:
         _in_the_box(x, axes, sizes) for x, axes in zip(operands, region.operands, strict=True)
     ]
     outputs = expression.run(inputs, apply)
-    return [_as_result(x, axes, sizes) for x, axes in zip(outputs, region.results, strict=True)]
+    return [
+        _as_result(region, x, axes, sizes) for x, axes in zip(outputs, region.results, strict=True)
+    ]
 
 
 def _in_the_box(array: Any, axes: Axes, sizes: Sequence[Any]) -> Any:
@@ -48,12 +50,12 @@ def _in_the_box(array: Any, axes: Axes, sizes: Sequence[Any]) -> Any:
     return array.reshape([size if i in own else 1 for i, size in enumerate(sizes)] if own else ())
 
 
-def _as_result(value: Any, axes: Axes, sizes: Sequence[Any]) -> Any:
+def _as_result(region: Region, value: Any, axes: Axes, sizes: Sequence[Any]) -> Any:
     kept = spanned(axes)
     if value.shape != tuple(sizes):
         value = lax.broadcast_in_dim(value, tuple(sizes), range(value.ndim))
     if len(kept) < len(sizes):
-        value = lax.reduce_sum(value, [i for i in range(len(sizes)) if i not in kept])
+        value = region.reduce(value, [i for i in range(len(sizes)) if i not in kept])
     value = lax.transpose(value, [*map(sorted(kept).index, kept)])
     return lax.reshape(value, shape_of(axes, sizes))
 

@@ -8,10 +8,11 @@ import jax.numpy as jnp
 from jax.extend.core import Jaxpr, Literal
 
 from jaxcomplex._fusion.nodes import Node, nodes_of
-from jaxcomplex._fusion.region import count
 from jaxcomplex._programs.modelled import can_open
+from jaxcomplex._programs.recognition import body_of_call, is_reduction_by
 from jaxcomplex._programs.steps import Step, live_steps
 from jaxcomplex._runtime import compat
+from jaxcomplex._runtime.call_cost import count
 
 # Helpers that call each other twice would otherwise grow without limit.
 _MOST_STEPS = 1000
@@ -87,14 +88,10 @@ class Inliner:
             opened, length, is_all_fusible = set(), 0, True
             for step in steps:
                 is_fusible = bool(nodes_of(step))
-                if (
-                    not is_fusible
-                    and can_open(step.eqn.primitive, step.eqn.params)
-                    and step.is_modelled
-                ):
-                    inner = self._outline(compat.opened(self._body_of(step.eqn.params["jaxpr"])))
-                    # It is worth opening if all of it can fuse, or if pairs may cross its edge.
-                    is_crossed = any(_size(x) > largest for x in (*step.given, *step.results))
+                # It is worth opening if all of it can fuse, or if pairs may cross its edge.
+                is_crossed = any(_size(x) > largest for x in (*step.given, *step.results))
+                if not is_fusible and _can_open(step, is_crossed):
+                    inner = self._outline(compat.opened(self._body_of(body_of_call(step.eqn))))
                     if inner.length <= _MOST_STEPS and (inner.is_all_fusible or is_crossed):
                         opened.add(id(step.eqn))
                         length, is_fusible = length + inner.length, inner.is_all_fusible
@@ -104,10 +101,12 @@ class Inliner:
 
     def _opened(self, call: Step, steps: list[Step]) -> list[Step]:
         """Adds the steps of a call, with variables of their own, since it may be called twice."""
-        program = self._body_of(call.eqn.params["jaxpr"])
+        program = self._body_of(body_of_call(call.eqn))
         jaxpr = compat.opened(program)
         names = dict(zip(jaxpr.invars, call.given, strict=True))
-        scope = call.scope.extend(f"jit({call.eqn.params['name']})")
+        scope = call.scope
+        if call.eqn.primitive.name == "jit":
+            scope = scope.extend(f"jit({call.eqn.params['name']})")
 
         def renamed(atoms: Sequence[Any]) -> list[Any]:
             return [
@@ -136,6 +135,12 @@ class Inliner:
             for inner, outer in zip(renamed(jaxpr.outvars), call.results, strict=True)
         ]
         return steps
+
+
+def _can_open(step: Step, is_crossed: bool) -> bool:
+    if function := step.verdict and step.verdict.may_reduce_as:  # the proof takes time
+        return is_crossed and step.is_modelled and is_reduction_by(function, step.eqn)
+    return can_open(step.eqn.primitive, step.eqn.params) and step.is_modelled
 
 
 def _with_variables_for_literals(step: Step) -> list[Step]:

@@ -11,11 +11,12 @@ from jax.interpreters import mlir
 from jaxcomplex._fusion import costs, in_xla, native, partitioned
 from jaxcomplex._fusion.encoding import MAX_RANK
 from jaxcomplex._fusion.expression import apart
-from jaxcomplex._fusion.region import Region, count
+from jaxcomplex._fusion.region import Region
 from jaxcomplex._fusion.translation import can_translate
-from jaxcomplex._fusion.versions import resolved
+from jaxcomplex._fusion.versions import Version, resolved
 from jaxcomplex._programs.steps import evaluate
 from jaxcomplex._runtime import compat
+from jaxcomplex._runtime.call_cost import count
 
 # Enough to fill a GPU.
 _POINTS_IN_A_PIECE = 2**20
@@ -24,14 +25,19 @@ _POINTS_IN_A_PIECE = 2**20
 def on_cpu(ctx: Any, *operands: Any, region: Region) -> Sequence[Any]:
     region = region.in_memory_order()
     sizes, devices = region.sizes(ctx.avals_in), compat.partition_count(ctx)
-    fast, plain = version(region, for_speed=True), version(region, for_speed=False)
-    if can_translate(fast.expression) and costs.is_better_fused(fast, plain, sizes):
+    fast, plain = version(region, Version.FAST), version(region, Version.PLAIN)
+    is_over_pairs, fused = costs.is_over_pairs(region, sizes), fast
+    if is_over_pairs and all(map(region.is_summed, region.results)) and not region.repeats_bits:
+        fused = version(region, Version.SUMMED)._replace(takes_shortcuts=True)
+    if can_translate(fused.expression) and (
+        region.repeats_bits or costs.is_better_fused(fused, plain, sizes)
+    ):
         if devices == 1 and region.rank <= MAX_RANK:
-            return native.custom_call(fast, ctx, *operands)
-        if _is_static(sizes) and 2 * region.rank <= MAX_RANK and costs.is_over_pairs(region, sizes):
-            return _lowered(
-                functools.partial(partitioned.in_blocks, fast, devices), ctx, fast, operands
-            )
+            return native.custom_call(fused, ctx, *operands)
+        can_split = _is_static(sizes) and 2 * region.rank <= MAX_RANK
+        if can_split and (is_over_pairs or region.repeats_bits):
+            in_blocks = functools.partial(partitioned.in_blocks, fused, devices)
+            return _lowered(in_blocks, ctx, fused, operands)
     quicker = fast if costs.kernels_pay(region.expression, sizes) else plain
     # XLA cannot fuse a kernel, and would keep its operands and results at every point.
     return _in_xla(ctx, quicker, operands, is_cut=costs.calls_in(quicker.expression) > 0)
@@ -39,28 +45,32 @@ def on_cpu(ctx: Any, *operands: Any, region: Region) -> Sequence[Any]:
 
 def elsewhere(ctx: Any, *operands: Any, region: Region) -> Sequence[Any]:
     # On a GPU a loop costs more than temporaries that are no larger than the operands.
-    return _in_xla(ctx, version(region.in_memory_order(), for_speed=False), operands, is_cut=False)
+    return _in_xla(ctx, version(region.in_memory_order(), Version.PLAIN), operands, is_cut=False)
 
 
 def plain_form(*operands: Any, region: Region) -> Sequence[Any]:
-    return in_xla.on_arrays(version(region, for_speed=False), *map(jnp.asarray, operands))
+    return in_xla.on_arrays(version(region, Version.PLAIN), *map(jnp.asarray, operands))
 
 
 def _is_static(sizes: Sequence[Any]) -> bool:
     return all(isinstance(size, int) for size in sizes)
 
 
-def version(region: Region, for_speed: bool) -> Region:
+def version(region: Region, which: Version) -> Region:
     with apart(region.expression.dtypes):
-        return region._replace(expression=resolved(region.expression, for_speed))
+        return region._replace(expression=resolved(region.expression, which))
 
 
 def _in_xla(ctx: Any, region: Region, operands: Sequence[Any], is_cut: bool) -> Sequence[Any]:
-    """It runs in pieces if `is_cut` says so, or if it would otherwise store pairs."""
+    """It runs in pieces if `is_cut` says so, or if it would otherwise store pairs.
+
+    Regions that must repeat each other's bits stay whole, so that XLA finds what they share.
+    """
     sizes = region.sizes(ctx.avals_in)
     function = functools.partial(in_xla.on_arrays, region)
     if (
-        (is_cut or costs.is_over_pairs(region, sizes))
+        (is_cut or costs.would_store_pairs(region, region, sizes))
+        and not region.repeats_bits
         and _is_static(sizes)
         and not compat.is_partitioned(ctx)
     ):

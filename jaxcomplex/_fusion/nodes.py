@@ -18,7 +18,7 @@ from jaxcomplex._fusion.expression import (
     traced,
 )
 from jaxcomplex._fusion.translation import DTYPES, can_translate, is_known
-from jaxcomplex._fusion.versions import resolved
+from jaxcomplex._fusion.versions import Version, resolved
 from jaxcomplex._programs.recognition import Vmaps, vmaps_round
 from jaxcomplex._programs.steps import Step
 
@@ -51,6 +51,9 @@ class Node(NamedTuple):
     expression: Expression | None = None  # None if it passes its operand on
     summed: tuple[Any, ...] = ()
     is_free: bool = False  # whether it merely rearranges an array, or casts it without rounding
+    # 1 if it takes the largest term in place of the sum. -1 for the smallest: its expression then
+    # negates each term, and the largest of those is to be negated again.
+    extreme: int = 0
 
     @property
     def shape(self) -> tuple[Any, ...]:
@@ -140,7 +143,7 @@ def _elementwise(step: Step, expression: Expression | None, vmaps: Vmaps = ()) -
 @functools.lru_cache(maxsize=4096)
 def _has_instructions(expression: Expression) -> bool:
     with apart(expression.dtypes):
-        return can_translate(resolved(expression, for_speed=True))
+        return can_translate(resolved(expression, Version.FAST))
 
 
 def _broadcast(step: Step, broadcast_dimensions: Sequence[int], **_: Any) -> list[Node]:
@@ -203,6 +206,13 @@ def _sum(step: Step, axes: Sequence[int], **_: Any) -> list[Node]:
     return [Node(step.results, [read], summed=tuple(aval.shape[dim] for dim in axes))]
 
 
+def _extreme(sign: int, step: Step, axes: Sequence[int], **_: Any) -> list[Node]:
+    dtype = step.given[0].aval.dtype
+    negation = expression_of(lax.neg, (dtype,), dtype) if sign < 0 else None
+    nodes = _sum(step, axes) if dtype.kind == "f" else []
+    return [node._replace(expression=negation, extreme=sign) for node in nodes]
+
+
 def _product(step: Step) -> list[Node]:
     """A product is a sum, unless it asks for an algorithm or another type, which would round the
     factors. Whether it should run as one is for the grouping to say."""
@@ -254,4 +264,6 @@ _STRUCTURAL: dict[str, Any] = {
     "pvary": _copy,
     "iota": _iota,
     "reduce_sum": _sum,
+    "reduce_max": functools.partial(_extreme, 1),
+    "reduce_min": functools.partial(_extreme, -1),
 }

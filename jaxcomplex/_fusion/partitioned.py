@@ -51,7 +51,9 @@ def in_blocks(region: Region, devices: int, *operands: Any) -> list[Any]:
         return lax.broadcast_in_dim(moved, shape, sorted(places(axes)))
 
     def whole(array: Any, axes: Axes) -> Any:
-        summed = array.sum([axis for axis in range(rank) if axis not in axes]).squeeze(-1)
+        summed = region.reduce(array, [axis for axis in range(rank) if axis not in axes]).squeeze(
+            -1
+        )
         order = [*map(sorted(places(axes)).index, places(axes))]
         return summed.transpose(order).reshape(shape_of(axes, sizes))
 

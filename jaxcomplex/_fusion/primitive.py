@@ -7,6 +7,7 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import lax
 from jax.extend.core import JaxprEqn, Primitive
 from jax.interpreters import ad, mlir, partial_eval, xla
@@ -14,9 +15,11 @@ from jax.sharding import PartitionSpec
 
 from jaxcomplex._fusion import costs, lowering
 from jaxcomplex._fusion.derivatives import add_jvp, add_transpose
-from jaxcomplex._fusion.expression import Builder, Expression
+from jaxcomplex._fusion.expression import Builder, Expression, Operation
 from jaxcomplex._fusion.faults import show_faults_in
 from jaxcomplex._fusion.region import Axes, Region, shape_of, spanned
+from jaxcomplex._fusion.translation import can_translate
+from jaxcomplex._fusion.versions import Version
 from jaxcomplex._programs.steps import in_type
 from jaxcomplex._programs.two_versions import two_versions_p
 from jaxcomplex._runtime import compat
@@ -118,14 +121,62 @@ def _jvp(operands: Sequence[Any], tangents: Sequence[Any], *, region: Region) ->
         for i, tangent in enumerate(tangents)
         if not isinstance(tangent, ad.Zero) and jnp.issubdtype(operands[i].dtype, jnp.inexact)
     )
-    is_saved = costs.worth_saving(region, sizes, moving)
-    forward, linear, changing = _linearized(region, moving, is_saved)
+    if region.is_maximum:
+        return _jvp_of_maximum(region, operands, tangents)
+    forward, linear, changing = _linearized(
+        region, moving, costs.worth_saving(region, sizes, moving)
+    )
+    if region.repeats_bits and not can_translate(lowering.version(linear, Version.FAST).expression):
+        forward, linear, changing = _linearized(region, moving, _is_comparison)  # XLA's may differ
     computed = region_p.bind(*operands, region=forward)
     changes = run_checked(linear, sizes, [*operands, *(tangents[i] for i in moving), *computed])
     results, found = computed[: len(region.results)], dict(zip(changing, changes, strict=True))
     return results, [
         sharded_as(aval, found[i]) if i in found else ad.Zero(aval.to_tangent_aval())
         for i, aval in enumerate(map(jax.typeof, results))
+    ]
+
+
+def _is_comparison(operation: Operation) -> bool:
+    return operation.primitive.name in ("eq", "ne", "lt", "le", "gt", "ge")
+
+
+def _jvp_of_maximum(region: Region, operands: Sequence[Any], tangents: Sequence[Any]) -> Any:
+    """As in JAX, it is the mean of the tangents of the terms that equal the maximum."""
+    results = region_p.bind(*operands, region=region)
+    ties, chosen = _at_the_maximum(region)
+    given = [*operands, *results]
+    _, sums = _jvp(given, [*tangents, *map(_zero_tangent, results)], region=chosen)
+    counts = run_region(ties, region.sizes(operands), list(map(lax.stop_gradient, given)))
+    return results, [
+        x if isinstance(x, ad.Zero) else x / count for x, count in zip(sums, counts, strict=True)
+    ]
+
+
+def _zero_tangent(x: Any) -> Any:
+    return ad.Zero(jax.typeof(x).to_tangent_aval())
+
+
+@functools.lru_cache(maxsize=256)
+def _at_the_maximum(region: Region) -> list[Region]:
+    """From the operands and the maxima: how many terms equal each maximum, and their sum."""
+    builder, expression = Builder(), region.expression
+    inputs = builder.inputs(expression.dtypes[: expression.arity])
+    maxima = builder.inputs(expression.dtypes_of(expression.outputs))
+    terms = builder.splice(expression, inputs)
+
+    def where_largest(value: int, term: int, maximum: int) -> int:
+        dtype = builder.dtypes[term]
+        [is_largest] = builder.apply(lax.eq_p, (), (term, maximum), [np.dtype(bool)])
+        choice = is_largest, builder.constant(0, dtype), value
+        return builder.apply(lax.select_n_p, (), choice, [dtype])[0]
+
+    ones = [builder.constant(1, builder.dtypes[term]) for term in terms]
+    summing = region._replace(operands=(*region.operands, *region.results), is_maximum=False)
+    return [
+        summing._replace(expression=builder.finish([*inputs, *maxima], outputs))
+        for values in (ones, terms)
+        for outputs in [list(map(where_largest, values, terms, maxima))]
     ]
 
 
@@ -141,7 +192,8 @@ def _linearized(
     builder, expression = Builder(), region.expression
     inputs = builder.inputs(expression.dtypes[: expression.arity])
     tangents = dict(zip(moving, builder.inputs(expression.dtypes_of(moving)), strict=True))
-    outputs, changes = add_jvp(builder, expression, inputs, list(map(tangents.get, inputs)))
+    given_tangents = list(map(tangents.get, inputs))
+    outputs, changes = add_jvp(builder, expression, inputs, given_tangents, region.repeats_bits)
     changing = [i for i, change in enumerate(changes) if change is not None]
     wanted = [change for change in changes if change is not None]
 
@@ -178,6 +230,7 @@ def _linearized(
         expression=builder.finish([*inputs, *tangents.values(), *given], wanted),
         operands=(*region.operands, *(region.operands[i] for i in moving), *axes),
         results=tuple(region.results[i] for i in changing),
+        is_derivative=True,
     )
     return forward, linear, changing
 
@@ -247,16 +300,13 @@ def _batched(operands: Sequence[Any], dims: Sequence[int | None], *, region: Reg
 
 def _products(region: Region) -> dict[int, list[tuple[int, list[int]]]]:
     """For each result that is a matrix product: its two factors, each with the axes that it has."""
-    expression = region.expression
+    expression, is_product = region.expression, region.has_product and not region.is_maximum
     makers = {x.results[0]: x for x in expression.operations if x.primitive is lax.mul_p}
-    reached = [
-        expression.reached_from(i for i, axes in enumerate(region.operands) if axis in axes)
-        for axis in range(region.rank)
-    ]
+    axes = region.axes_of_values()
     return {
-        i: [(x, [n for n in range(region.rank) if x in reached[n]]) for x in makers[output].inputs]
+        i: [(x, sorted(axes[x])) for x in makers[output].inputs]
         for i, output in enumerate(expression.outputs)
-        if region.has_product and output in makers and region.is_summed(region.results[i])
+        if is_product and output in makers and region.is_summed(region.results[i])
     }
 
 
@@ -302,6 +352,7 @@ def _value(
     expression, read = dataclasses.replace(region.expression, outputs=(value,)).only([0])
     own = tuple(tuple(x if x is None else axes.index(x) for x in region.operands[i]) for i in read)
     part = Region(expression, len(axes), own, (tuple(range(len(axes))),))
+    part = part._replace(repeats_bits=region.repeats_bits)
     return run_region(part, [sizes[axis] for axis in axes], [operands[i] for i in read])[0]
 
 

@@ -1,17 +1,15 @@
 """A region: an expression at every point of a box, between arrays that span some of its axes."""
 
 import collections
-import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
+
+from jax import lax
 
 from jaxcomplex._fusion.expression import Expression, constant_p
 
 # For each dimension of an array, its axis of the box, or None if it has length 1.
 Axes = tuple[int | None, ...]
-
-# A size that is known only at run time is taken to be large.
-_SYMBOLIC_SIZE = 4096
 
 
 class Region(NamedTuple):
@@ -26,6 +24,12 @@ class Region(NamedTuple):
     results: tuple[Axes, ...]
     copies: int = 0  # large operands that XLA could have read in place, such as slices
     has_product: bool = False  # whether a sum was written as a matrix product
+    is_maximum: bool = False  # whether each result is the largest of its terms, and not their sum
+    # Whether its values may be compared with a maximum of the same values from another region.
+    # Both must then get the same bits.
+    repeats_bits: bool = False
+    is_derivative: bool = False
+    takes_shortcuts: bool = False  # set at lowering; see shortcuts.py
 
     def __repr__(self) -> str:
         def letters(arrays: Sequence[Axes]) -> str:
@@ -57,6 +61,16 @@ class Region(NamedTuple):
 
         return self._replace(operands=each(self.operands), results=each(self.results))
 
+    def axes_of_values(self) -> list[set[int]]:
+        """For each of the expression's values, the axes along which it varies."""
+        axes = [set(spanned(own)) for own in self.operands]
+        for operation in self.expression.operations:
+            axes += [set().union(*(axes[x] for x in operation.inputs))] * len(operation.results)
+        return axes
+
+    def reduce(self, terms: Any, dims: Sequence[int]) -> Any:
+        return (lax.reduce_max if self.is_maximum else lax.reduce_sum)(terms, dims)
+
     def is_summed(self, axes: Axes) -> bool:
         return len(spanned(axes)) < self.rank
 
@@ -71,10 +85,6 @@ def spanned(axes: Axes) -> list[int]:
 
 def shape_of(axes: Axes, sizes: Sequence[Any]) -> tuple[Any, ...]:
     return tuple(1 if axis is None else sizes[axis] for axis in axes)
-
-
-def count(shape: Iterable[Any]) -> int:
-    return math.prod(size if isinstance(size, int) else _SYMBOLIC_SIZE for size in shape)
 
 
 def counted(names: Iterable[str]) -> str:

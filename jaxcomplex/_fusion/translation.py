@@ -5,7 +5,7 @@ JAX's arithmetic keeps XLA's roundings and special values. Its real functions us
 
 import functools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +23,9 @@ DTYPES = frozenset(map(np.dtype, ["bool", "i4", "i8", "f4", "f8", "c8", "c16"]))
 class Pair(NamedTuple):
     re: Scalar
     im: Scalar
+
+    def one(self) -> "Pair":
+        return Pair(self.re.like(1), self.re.like(0))
 
 
 Value = Any  # a Pair if it is complex, and otherwise a Scalar
@@ -48,16 +51,19 @@ def is_arithmetic(primitive_name: str) -> bool:
 
 
 def translate(
-    assembler: Assembler, expression: Expression, inputs: Sequence[Sequence[Scalar]]
+    assembler: Assembler,
+    expression: Expression,
+    inputs: Sequence[Sequence[Scalar]],
+    shortcuts: Mapping[Operation, Callable[..., Any]],
 ) -> Any:
-    """Takes and gives the parts of each value."""
+    """Takes and gives the parts of each value. A shortcut replaces its operation's usual rule."""
 
     def apply(operation: Operation, *operands: Value) -> Sequence[Value]:
         if operation.primitive is constant_p:
             return [
                 _constant(assembler, operation.constant(expression.dtypes[operation.results[0]]))
             ]
-        results = _rule(expression, operation)(*operands)
+        results = (shortcuts.get(operation) or _rule(expression, operation))(*operands)
         return results if isinstance(results, list) else [results]
 
     return list(map(_parts, expression.run(list(map(_joined, inputs)), apply)))
@@ -148,7 +154,7 @@ def _bitcast(before: np.dtype, after: np.dtype) -> Any:
     return (lambda x: x) if is_plain else None
 
 
-def _is(value: Value, number: float) -> bool:
+def is_number(value: Value, number: float) -> bool:
     """Whether it is a constant equal to this real number."""
     re, *im = _parts(value)
     is_zero = [x.bits in (0, x.like(-0.0).bits) for x in (re, *im)]
@@ -160,14 +166,16 @@ def _unless_neutral(rule: Callable[..., Value], neutral: float, commutes: bool =
 
     It is exact for no other constant: 0 × x may be NaN, and x + x - x may overflow.
     """
-    return lambda a, b: a if _is(b, neutral) else b if commutes and _is(a, neutral) else rule(a, b)
+    return lambda a, b: (
+        a if is_number(b, neutral) else b if commutes and is_number(a, neutral) else rule(a, b)
+    )
 
 
 def _each_part(rule: Callable[..., Scalar]) -> Callable[..., Pair]:
     return lambda *numbers: Pair(*map(rule, *numbers))
 
 
-def _integer_power(multiply: Any, divide: Any, one: Any) -> Callable[[Value, int], Value]:
+def whole_power(multiply: Any, divide: Any, one: Any) -> Callable[[Value, int], Value]:
     def power(x: Value, n: int) -> Value:
         """In the order of JAX's own products."""
         unit, product = one(x), None
@@ -191,11 +199,11 @@ def _ordered(less: Any, less_equal: Any, equal: Any) -> dict[str, Any]:
     }
 
 
-def _complex_product(z: Pair, w: Pair) -> Pair:
+def complex_product(z: Pair, w: Pair) -> Pair:
     return Pair(*z.re.assembler.compute(Opcode.COMPLEX_MULTIPLY, *z, *w))
 
 
-def _complex_quotient(z: Pair, w: Pair) -> Pair:
+def complex_quotient(z: Pair, w: Pair) -> Pair:
     return Pair(*z.re.assembler.compute(Opcode.COMPLEX_DIVIDE, *z, *w))
 
 
@@ -229,19 +237,12 @@ def _round(x: Scalar, method: Any) -> Scalar:
 
 
 def _real_power(x: Scalar, y: Scalar) -> Scalar:
-    """As C's pow."""
-    if _is(y, 1) or _is(y, 2):
-        return x if _is(y, 1) else x * x
-    size, zero = abs(x), x.like(0)
-    is_ordinary = (size > 0) & (size < math.inf) & (abs(y) < math.inf)
-    base, exponent = is_ordinary.choose(size, 1), (abs(y) < math.inf).choose(y, 1)
-    limit = ((size > 1) ^ (y > 0)).choose(0, math.inf)
-    limit = (x.equals(x) & y.equals(y)).choose(size.equals(1).choose(1, limit), math.nan)
-    power = is_ordinary.choose(_op("power", Pair(base, zero), Pair(exponent, zero)).re, limit)
-    is_whole, half = y.apply(Opcode.ROUND).equals(y), y * 0.5
-    is_odd = is_whole & ~half.apply(Opcode.ROUND).equals(half)
-    power = (is_ordinary & (x < 0) & ~is_whole).choose(math.nan, power ^ (is_odd & x & -zero))
-    return (x.equals(1) | y.equals(0)).choose(1, power)
+    return x if is_number(y, 1) else x * x if is_number(y, 2) else x.apply(Opcode.POWER, y)
+
+
+def _plus_zero(x: Scalar) -> Scalar:
+    is_never_minus_zero = x.assembler.maker_of(x).opcode == Opcode.ADD_SQUARED_GAP
+    return x if is_never_minus_zero else x + 0
 
 
 def _shift_right_arithmetic(x: Scalar, by: Scalar) -> Scalar:
@@ -282,7 +283,7 @@ _INTEGER = {
     "max": lambda a, b: _less(a, b).choose(b, a),
     "min": lambda a, b: _less(a, b).choose(a, b),
     "square": lambda x: _times(x, x),
-    "integer_pow": _integer_power(_times, _over, lambda x: x.integer(1)),
+    "integer_pow": whole_power(_times, _over, lambda x: x.integer(1)),
     "shift_left": _instruction(Opcode.SHIFT_LEFT),
     "shift_right_logical": _instruction(Opcode.SHIFT_RIGHT),
     "shift_right_arithmetic": _shift_right_arithmetic,
@@ -292,13 +293,14 @@ _FUNCTIONS = {
     "pow": _real_power,
     "exp": _instruction(Opcode.EXP),
     "log": _instruction(Opcode.LOG),
+    "tanh": _instruction(Opcode.TANH),
     "exp2": lambda x: _real_power(x.like(2), x),
     "log2": lambda x: _on_the_real_line("log2", is_partial=True)(x + 0),  # which makes -0 into +0
     "logistic": lambda x: x.like(1) / ((-x).apply(Opcode.EXP) + 1),
     "cos": lambda x: _op("cis", x).re,
     "sin": lambda x: _op("cis", x).im,
     "atan2": lambda y, x: _op("angle", Pair(x, y)),
-    **{x: _on_the_real_line(x) for x in ["expm1", "tan", "sinh", "cosh", "tanh", "atan", "asinh"]},
+    **{x: _on_the_real_line(x) for x in ["expm1", "tan", "sinh", "cosh", "atan", "asinh"]},
     **{
         x: _on_the_real_line(x, is_partial=True)
         for x in ["log1p", "asin", "acos", "acosh", "atanh"]
@@ -325,12 +327,12 @@ _REAL = {
     "ceil": lambda x: -_floor(-x),
     "square": lambda x: x * x,
     "one_minus_square": lambda x: (x + 1) * (x.like(1) - x),
-    "integer_pow": _integer_power(Scalar.__mul__, Scalar.__truediv__, lambda x: x.like(1)),
+    "integer_pow": whole_power(Scalar.__mul__, Scalar.__truediv__, lambda x: x.like(1)),
     "sqrt": _instruction(Opcode.SQRT),
     "rsqrt": lambda x: x.like(1) / x.apply(Opcode.SQRT),
     "complex": Pair,
     "conj": lambda x: Pair(x, x.like(0)),  # JAX gives +0, as for a cast
-    plus_zero_p.name: lambda x: x + 0,
+    plus_zero_p.name: _plus_zero,
 }
 
 _COMPLEX = {
@@ -342,22 +344,20 @@ _COMPLEX = {
         ["add", "add_any"], _unless_neutral(_each_part(Scalar.__add__), 0, commutes=True)
     ),
     "sub": _unless_neutral(_each_part(Scalar.__sub__), 0),
-    "mul": _unless_neutral(_complex_product, 1, commutes=True),
-    "div": _unless_neutral(_complex_quotient, 1),
+    "mul": _unless_neutral(complex_product, 1, commutes=True),
+    "div": _unless_neutral(complex_quotient, 1),
     "neg": _each_part(Scalar.__neg__),
-    plus_zero_p.name: _each_part(lambda x: x + 0),
+    plus_zero_p.name: _each_part(_plus_zero),
     "real": lambda z: z.re,
     "imag": lambda z: z.im,
     "conj": lambda z: Pair(z.re, -z.im),
-    "abs": functools.partial(_op, "abs"),
+    "abs": lambda z: z.re.apply(Opcode.QUICK_ABS, z.im),
     "sign": functools.partial(_op, "sign"),
     "square": _complex_square,
-    "one_minus_square": lambda z: _complex_product(
+    "one_minus_square": lambda z: complex_product(
         Pair(z.re + 1, z.im + 0), Pair(z.re.like(1) - z.re, z.re.like(0) - z.im)
     ),
-    "integer_pow": _integer_power(
-        _complex_product, _complex_quotient, lambda z: Pair(z.re.like(1), z.re.like(0))
-    ),
+    "integer_pow": whole_power(complex_product, complex_quotient, Pair.one),
 }
 
 _BY_KIND: dict[str, dict[str, Any]] = {"b": _BOOLEAN, "i": _INTEGER, "f": _REAL, "c": _COMPLEX}

@@ -1,6 +1,7 @@
 """Logarithms."""
 
 import math
+from collections.abc import Callable
 
 import jax.numpy as jnp
 from jax import Array, lax
@@ -18,10 +19,10 @@ from jaxcomplex._ops._portable import (
 __all__ = ["log", "log1p", "log2", "log10"]
 
 
-def _rule(log_of_base: float) -> WideRule:
+def _rule(log_of_base: float, divisor: Callable[[Array], Array] | None) -> WideRule:
     # The slope is never far below the normal range, so it keeps most of its bits there.
     second = {(0, 0): lambda z, f, d: [d, d, -log_of_base]}
-    return WideRule(second, first={0: lambda z, f, d: lifted(d)})
+    return WideRule(second, first={0: lambda z, f, d: lifted(d)}, divisor=divisor)
 
 
 def _logarithm(name: str, log_of_base: float) -> Op:
@@ -29,7 +30,9 @@ def _logarithm(name: str, log_of_base: float) -> Op:
         log = principal_log(z)
         return lax.complex(log.real / log_of_base, log.imag / log_of_base), 1 / z / log_of_base
 
-    return Op(name, portable, _rule(log_of_base), cost=1.1)
+    return Op(
+        name, portable, _rule(log_of_base, (lambda z: z) if name == "log" else None), cost=1.1
+    )
 
 
 @mirrored
@@ -41,7 +44,7 @@ def _portable_log1p(z: Array) -> tuple[Array, Array]:
 LOG = _logarithm("log", 1)
 LOG2 = _logarithm("log2", math.log(2))
 LOG10 = _logarithm("log10", math.log(10))
-LOG1P = Op("log1p", _portable_log1p, _rule(1), cost=1.4)
+LOG1P = Op("log1p", _portable_log1p, _rule(1, lambda z: z + 1), cost=1.4)
 
 
 @jitted

@@ -35,5 +35,7 @@ def xla_gram(a: Factor, dot_off_cpu: lax.PrecisionLike = None) -> jax.Array:
 def mirrored(x: jax.Array) -> jax.Array:
     """The Hermitian matrix that has x's lower triangle."""
     row, column = (lax.broadcasted_iota(jnp.int32, x.shape[-2:], axis) for axis in (0, 1))
-    out = jnp.where(row >= column, x, jnp.conj(x.mT) if jnp.iscomplexobj(x) else x.mT)
+    # A conjugate would give -0, where the product's own sum gives +0.
+    upper = lax.complex(x.mT.real, 0 - x.mT.imag) if jnp.iscomplexobj(x) else x.mT
+    out = jnp.where(row >= column, x, upper)
     return jnp.where(row == column, x.real, out)

@@ -33,6 +33,8 @@ _PARAMETERS = {
         *("in_shardings", "out_shardings", "in_layouts", "out_layouts", "compiler_options_kvs"),
     },
     "pvary": {"axes"},
+    "reduce_max": {"axes"},
+    "reduce_min": {"axes"},
     "reduce_sum": {"axes", "out_sharding"},
     "reshape": {"new_sizes", "dimensions", "sharding"},
     "rev": {"dimensions"},

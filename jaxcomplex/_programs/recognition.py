@@ -28,9 +28,13 @@ _proved: dict[Any, tuple[Vmaps, Any]] = {}
 
 def name_of_call(eqn: JaxprEqn) -> str | None:
     """The hint, which says what function is worth comparing with."""
+    body = body_of_call(eqn)
+    return None if body is None else compat.opened(body).debug_info.func_name
+
+
+def body_of_call(eqn: JaxprEqn) -> Any:
     name, params = compat.name_and_params(eqn)
-    body = {"jit": "jaxpr", "custom_jvp_call": "call_jaxpr"}.get(name)
-    return body and compat.opened(params[body]).debug_info.func_name
+    return params.get({"jit": "jaxpr", "custom_jvp_call": "call_jaxpr"}.get(name, ""))
 
 
 def vmaps_round(function: Callable[..., Any], eqn: JaxprEqn) -> Vmaps | None:
@@ -48,6 +52,25 @@ def vmaps_round(function: Callable[..., Any], eqn: JaxprEqn) -> Vmaps | None:
                 _proved[key] = vmaps, eqn.params
                 return vmaps
     return None
+
+
+def is_reduction_by(function: Callable[..., Any], eqn: JaxprEqn) -> bool:
+    """Whether the equation is a call of a function like `logsumexp`, along any axes."""
+    body = compat.opened(body_of_call(eqn))
+    operands, result = _types_of(eqn.invars), eqn.outvars[0].aval
+    names = tuple("where" if aval.dtype == bool else "b" for aval in operands[1:])
+    for maximum in (x for x in body.eqns if x.primitive.name == "reduce_max"):
+        terms = maximum.invars[0].aval
+        axes = tuple(axis - terms.ndim for axis in maximum.params["axes"])  # a vmap adds in front
+        keeps_axes = result.ndim == terms.ndim and result.shape != terms.shape
+        return vmaps_round(_along(function, axes, keeps_axes, names), eqn) is not None
+    return False
+
+
+@functools.cache  # a proof is remembered by the function
+def _along(function: Any, axes: tuple[int, ...], keeps_axes: bool, names: tuple[str, ...]) -> Any:
+    options = {"keepdims": True} if keeps_axes else {}
+    return lambda a, *rest: function(a, axes, **dict(zip(names, rest, strict=True)), **options)
 
 
 @functools.lru_cache(maxsize=_REMEMBERED)

@@ -31,6 +31,7 @@ class Verdict(NamedTuple):
     operands: Sequence[Any] = ()  # of that function
     is_hermitian: bool = False  # whether it is a product of a matrix and its own adjoint
     may_equal: Callable[..., Any] | None = None  # an elementwise function of JAX's; not yet proved
+    may_reduce_as: Callable[..., Any] | None = None  # likewise, one that works along some axes
 
 
 class Step(NamedTuple):

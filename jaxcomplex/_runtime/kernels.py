@@ -17,7 +17,6 @@ class Kernel(NamedTuple):
     values: str
     slopes: int
     cost: float = 0  # from its op's definition
-    is_special: bool = False  # such a function takes far longer than storing its results
 
 
 class _Signature(ctypes.Structure):

@@ -37,7 +37,7 @@ from jaxcomplex._upgrade.choice import FUSE, Choice, judge
 from jaxcomplex._upgrade.graph import Graph
 from jaxcomplex._upgrade.report import Note, Report, note_of
 from jaxcomplex._upgrade.selections import narrowed
-from jaxcomplex._upgrade.swaps import FUSIBLE
+from jaxcomplex._upgrade.swaps import FUSIBLE, REDUCING
 
 # These run their jaxprs and have no rule of their own that a swap could contradict.
 _TRANSPARENT = {"jit", "eval_jaxpr", "scan", "while", "cond", "remat2", "remat3", "shard_map"}
@@ -104,7 +104,7 @@ class Rewriter:
             ):
                 eqn, verdict = step.eqn, step.verdict
                 inside = sum(map(swaps, programs_in(eqn)), Counter[Note]())
-                if _is_transparent(eqn):
+                if _is_transparent(eqn) or self._was_opened(jaxpr, step):
                     notes.update(inside)
                 elif inside and not eqn.primitive.name.startswith("jaxcomplex_"):
                     notes[note_of(_left_whole(eqn), source_of(eqn), inside)] += 1
@@ -165,15 +165,19 @@ class Rewriter:
     def _fuses(self, jaxpr: Jaxpr) -> bool:
         return FUSE in self._choice.ops and _has_complex_work(jaxpr)
 
+    def _was_opened(self, jaxpr: Jaxpr, step: Step) -> bool:
+        return self._fuses(jaxpr) and self._inliner.opens(jaxpr, step)
+
     def _mode_inside(self, jaxpr: Jaxpr, step: Step, mode: _Mode) -> _Mode:
-        was_opened = self._fuses(jaxpr) and self._inliner.opens(jaxpr, step)
         # Of the calls, only a checkpoint is not compiled as a whole.
         is_eager = mode.is_eager and name_and_params(step.eqn)[0].startswith("remat")
-        return _Mode(not was_opened, is_eager)
+        return _Mode(not self._was_opened(jaxpr, step), is_eager)
 
     def _judge(self, eqn: JaxprEqn, graph: Graph) -> Verdict | None:
         if (name := name_of_call(eqn)) in FUSIBLE:
             return Verdict(str(name), may_equal=FUSIBLE[name])
+        if name in REDUCING:
+            return Verdict(str(name), may_reduce_as=REDUCING[name])
         swap = judge(eqn, graph, self._choice) if is_modelled(eqn) else None
         return swap or why_left(eqn, graph)
 

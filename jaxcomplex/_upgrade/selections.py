@@ -15,7 +15,6 @@ import jax.numpy as jnp
 from jax import lax
 from jax.extend.core import Jaxpr, Primitive
 
-from jaxcomplex._fusion.region import count
 from jaxcomplex._fusion.translation import is_known
 from jaxcomplex._inputs import is_complex
 from jaxcomplex._programs.modelled import can_open, is_modelled, unmodelled_part_of
@@ -30,6 +29,7 @@ from jaxcomplex._programs.steps import (
     variables,
 )
 from jaxcomplex._runtime import compat
+from jaxcomplex._runtime.call_cost import count
 
 SELECTIONS = {"slice", "dynamic_slice", "gather"}
 # These only move the elements of their one operand.

@@ -19,6 +19,7 @@ from jaxcomplex._fusion.lowering import version
 from jaxcomplex._fusion.primitive import region_p
 from jaxcomplex._fusion.region import Region, spanned
 from jaxcomplex._fusion.sum_start import plus_zero_p
+from jaxcomplex._fusion.versions import Version
 from jaxcomplex._products.factor import Factor, Flags
 from jaxcomplex._products.in_xla import xla_product
 from jaxcomplex._products.primitives import gram_p, matmul_p
@@ -71,7 +72,7 @@ def _two_versions(*operands: Any, on_cpu: Any, elsewhere: Any) -> list[Any]:
 
 
 def _region(*operands: Any, region: Region) -> list[Any]:
-    on_arrays = functools.partial(in_xla.on_arrays, version(region, for_speed=True))
+    on_arrays = functools.partial(in_xla.on_arrays, version(region, Version.FAST))
     if not region.has_product:
         return _through(on_arrays, *operands)
     # A sparse array cannot be repeated along an axis, and its product with a dense one is dense.

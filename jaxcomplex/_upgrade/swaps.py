@@ -105,3 +105,9 @@ FUSIBLE: dict[Any, Callable[..., Any]] = {
     "logaddexp": jnp.logaddexp,
     "relu": jax.nn.relu,
 }
+# These work along some axes. Their rules are what their bodies give anyway, so a region can run
+# through the body, and need not store pairs for the call.
+REDUCING: dict[Any, Callable[..., Any]] = {
+    "_logsumexp_impl": jax.nn.logsumexp,
+    "_softmax": jax.nn.softmax,
+}

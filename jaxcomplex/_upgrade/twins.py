@@ -126,9 +126,7 @@ def _verdict(original: Primitive, types: Sequence[Any], params: dict[str, Any]) 
 def _pays(eqn: Any, verdict: Verdict) -> bool:
     operand, result = eqn.invars[0].aval, eqn.outvars[0].aval
     if eqn.primitive is lax.dot_general_p:
-        dimensions = eqn.params["dimension_numbers"]
-        summed, batch = ([operand.shape[axis] for axis in axes] for axes, _ in dimensions)
-        return costs.product_pays([*result.shape, *summed], batch)
+        return True  # the product's own lowering decides
     expression = expression_of(verdict.function, (operand.dtype,), result.dtype)
     return expression is not None and costs.kernels_pay(expression, result.shape, is_alone=True)
 

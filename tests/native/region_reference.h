@@ -1,4 +1,4 @@
-// A plain interpreter of a well-formed region, one point at a time. It follows "The stored format"
+// A plain interpreter of a well-formed region, one point at a time. It follows "Regions"
 // in docs/formats.md, and shares only the ops' kernels with the real one. The opcodes are numbers
 // here, so that renumbering them there is caught.
 #pragma once
@@ -180,6 +180,9 @@ class Floats {
       case 19: return truth(a < b, kWide);
       case 20: return truth(a <= b, kWide);
       case 21: return truth(a == b, kWide);
+      case 40: return roughly(std::tanh(a));
+      case 41: return roughly(std::pow(a, b));
+      case 42: return number(fused(flushed(a - b), flushed(a - b), c));
       case 34: return number(fused(a, b, c));
       default: return number(fused(a, b, -c));
     }
@@ -240,9 +243,34 @@ inline Value on_bits(int opcode, const Value& a, const Value& b, const Value& c)
   // clang-format on
 }
 
-// Appends what one of opcodes 5 to 37 defines.
+// Opcodes 43 to 47 are within 3 ULP in norm of the truth, and the op is within 1.
+template <class T>
+void quick(int opcode, const Value* inputs, int count, std::vector<Value>& outputs) {
+  using Limits = std::numeric_limits<T>;
+  constexpr Op kQuick[] = {kOps[4], {kCis, "r", "c"}, kOps[0], kOps[1], kDivideOp};
+  const size_t first = outputs.size();
+  call(kQuick[opcode - 43], sizeof(T) == 8, inputs, outputs);
+  outputs.resize(first + 1 + (opcode > 43));
+  const double half = std::hypot(outputs[first].number() / 2, outputs.back().number() / 2);
+  for (auto part = outputs.begin() + first; part != outputs.end(); ++part) {
+    if (part->known == Known::kBits && std::isfinite(half))
+      part->known = Known::kRoughly, part->tolerance = 8 * Limits::epsilon() * half + Limits::min();
+    for (int i = 0; i < count; ++i) {  // a subnormal may or may not count
+      if (std::fpclassify(inputs[i].as<T>()) == FP_SUBNORMAL) part->known = Known::kNothing;
+    }
+  }
+}
+
+inline int input_count(int opcode) {
+  constexpr int kFrom40[] = {1, 2, 3, 2, 1, 2, 2, 4};
+  return opcode >= 40 ? kFrom40[opcode - 40] : 1 + (opcode > 11) + (opcode > 32) + (opcode > 35);
+}
+
+// Appends what an opcode defines that has no immediates.
 inline void compute(int opcode, const Value* inputs, int count, std::vector<Value>& outputs) {
   const Value& first = inputs[0];
+  if (opcode >= 43)
+    return (first.wide ? quick<double> : quick<float>)(opcode, inputs, count, outputs);
   if (opcode != 6 && opcode != 7 && (opcode < 22 || opcode > 33)) {
     return first.wide ? Floats<double>().run(opcode, inputs, count, outputs)
                       : Floats<float>().run(opcode, inputs, count, outputs);
@@ -267,14 +295,40 @@ class Total {
     if (std::isfinite(x)) size_ += std::abs(x);
   }
 
+  // The product is not rounded, and may be out of range.
+  void add_product(const Value& a, const Value& b, int sign) {
+    const double x = flushed(a), y = flushed(b), product = sign * x * y;
+    Value term = number(product);
+    if (a.known > Known::kIsNan || b.known > Known::kIsNan) term.known = Known::kNothing;
+    if (std::isinf(product) && std::isfinite(x) && std::isfinite(y)) term.known = Known::kNothing;
+    add(term), opcode_ = 39;
+  }
+
+  void take_maximum(const Value& term) {
+    if (count_ > 0) {
+      const Value pair[] = {last_, term};
+      std::vector<Value> larger;
+      compute(17, pair, 2, larger);
+      last_ = larger[0], last_.opcode = 38;
+    } else {
+      last_ = term, count_ = 1;
+    }
+  }
+
   Value value(bool wide) const {
-    if (count_ == 1) return last_;
+    if (count_ == 1 && opcode_ == 1) return last_;
     Value total = wide ? sum<double>() : sum<float>();
-    total.opcode = 1;
+    total.opcode = opcode_;
     return total;
   }
 
  private:
+  static double flushed(const Value& x) {
+    const double least =
+        x.wide ? std::numeric_limits<double>::min() : std::numeric_limits<float>::min();
+    return std::abs(x.number()) < least ? 0 : x.number();
+  }
+
   template <class T>
   Value sum() const {
     using Limits = std::numeric_limits<T>;
@@ -283,12 +337,13 @@ class Total {
     // Small whole numbers have one sum in any order, so that not even one can go missing.
     if (!std::isfinite(sum_) || (is_whole_ && size_ * Limits::epsilon() < 1)) return total;
     total.known = Known::kRoughly;
-    total.tolerance = static_cast<double>(size_) * Limits::epsilon() * (std::log2(count_) + 1) +
+    total.tolerance = static_cast<double>(size_) * Limits::epsilon() * (std::log2(count_) + 4) +
                       2 * count_ * Limits::min() + tolerance_;
     return total;
   }
 
   Value last_;
+  int opcode_ = 1;
   double count_ = 0, tolerance_ = 0;
   long double sum_ = 0, size_ = 0;
   bool is_known_ = true, is_whole_ = true;
@@ -363,11 +418,17 @@ class Interpreter {
       const size_t index = next_index(array);
       for (int part = 0; part < array.element.parts; ++part)
         values_.push_back(part_at(memory_[operand], array, index + part));
-    } else if (opcode == 1) {
-      const int result = next();
-      const size_t index = next_index(results_[result]);
-      for (int part = 0; part < results_[result].element.parts; ++part)
-        totals_[result][index + part].add(values_[next()]);
+    } else if (opcode == 1 || opcode == 38 || opcode == 39) {
+      const int result = next(), parts = results_[result].element.parts;
+      Total* const totals = &totals_[result][next_index(results_[result])];
+      for (int i = 0; i < parts * (1 + (opcode == 39)); ++i) inputs[i] = values_[next()];
+      for (int part = 0; part < parts; ++part) {
+        if (opcode == 1) totals[part].add(inputs[part]);
+        if (opcode == 38) totals[part].take_maximum(inputs[part]);
+        if (opcode != 39) continue;
+        totals[part].add_product(inputs[0], inputs[parts + part], 1);
+        if (parts == 2) totals[part].add_product(inputs[1], inputs[3 - part], part ? 1 : -1);
+      }
     } else if (opcode == 2) {
       const bool wide = next();
       const uint64_t low = static_cast<uint32_t>(next()), high = static_cast<uint32_t>(next());
@@ -385,7 +446,7 @@ class Interpreter {
       const Value& guard = values_[next()];
       if (guard.known != Known::kBits || guard.bits == 0) undefined_ = count;
     } else {
-      const int count = opcode <= 11 ? 1 : opcode <= 32 ? 2 : opcode <= 35 ? 3 : 4;
+      const int count = input_count(opcode);
       for (int i = 0; i < count; ++i) inputs[i] = values_[next()];
       compute(opcode, inputs, count, values_);
     }

@@ -65,9 +65,13 @@ class Writer {
     return static_cast<Opcode>(static_cast<int>(first) + below(count));
   }
 
-  static int input_count(Opcode opcode) {
-    return 1 + (opcode >= Opcode::kAdd) + (opcode >= Opcode::kSelect) +
-           (opcode >= Opcode::kComplexMultiply);
+  static int input_count(Opcode opcode) { return reference::input_count(static_cast<int>(opcode)); }
+  static int output_count(Opcode opcode) {
+    return 1 + (input_count(opcode) == 4 || opcode >= Opcode::kQuickCis);
+  }
+
+  Opcode any_store() {
+    return below(2) ? Opcode::kStore : between(Opcode::kStoreMaximum, Opcode::kStoreProducts);
   }
 
   static constexpr int kAllAxes = 15;
@@ -104,8 +108,9 @@ class Generator : public Writer {
 
   void add_store() {
     const int parts = 1 + below(2);
-    add_transfer(Opcode::kStore, below(kAllAxes + 1), {wide_ ? 8 : 4, parts});
-    add_inputs(parts);
+    const Opcode opcode = any_store();
+    add_transfer(opcode, below(kAllAxes + 1), {wide_ ? 8 : 4, parts});
+    add_inputs(parts * (1 + (opcode == Opcode::kStoreProducts)));
   }
 
   void add_arithmetic(bool any_opcode) {
@@ -117,12 +122,13 @@ class Generator : public Writer {
       return;
     }
     if (any_opcode && below(6) == 0) add(Opcode::kGuard, {1}), add_inputs(1);
-    const Opcode opcode = any_opcode ? between(Opcode::kIntegerToFloat, Opcode::kComplexDivide)
-                          : below(2) ? between(Opcode::kSqrt, Opcode::kMinimum)
-                                     : between(Opcode::kMultiplyAdd, Opcode::kComplexDivide);
+    const Opcode opcode = below(4) == 0 ? between(Opcode::kTanh, Opcode::kQuickDivide)
+                          : any_opcode  ? between(Opcode::kIntegerToFloat, Opcode::kComplexDivide)
+                          : below(2)    ? between(Opcode::kSqrt, Opcode::kMinimum)
+                                        : between(Opcode::kMultiplyAdd, Opcode::kComplexDivide);
     add(opcode, {});
     add_inputs(input_count(opcode));
-    values_ += 1 + (opcode >= Opcode::kComplexMultiply);
+    values_ += output_count(opcode);
   }
 
   int values_ = 0;
@@ -254,7 +260,8 @@ class TypedGenerator : public Writer {
   void add_arithmetic() {
     Type from = any_type();
     if (below(12) == 0) return add_call(from.wide);
-    const Opcode opcode = between(Opcode::kResizeFloat, Opcode::kComplexDivide);
+    const Opcode opcode = below(5) ? between(Opcode::kResizeFloat, Opcode::kComplexDivide)
+                                   : between(Opcode::kTanh, Opcode::kQuickDivide);
     const auto is_in = [&](Opcode first, Opcode last) { return first <= opcode && opcode <= last; };
     if (opcode == Opcode::kResizeInteger) {
       if (from.sort == kFloat) from.sort = kWhole;
@@ -274,7 +281,7 @@ class TypedGenerator : public Writer {
     while (static_cast<int>(inputs.size()) < input_count(opcode)) inputs.push_back(input(from));
     add(opcode, {});
     case_.codes.insert(case_.codes.end(), inputs.begin(), inputs.end());
-    define(to, latest_ = 1 + (opcode >= Opcode::kComplexMultiply));
+    define(to, latest_ = output_count(opcode));
   }
 
   // As Python writes it: a selection reads the guarded result only where the truth holds.
@@ -302,12 +309,14 @@ class TypedGenerator : public Writer {
   void add_store() {
     const Type type = types_.back();
     const int parts = type.sort == kFloat && below(2) ? 2 : 1;
-    const int32_t first = last() - below(latest_), second = parts == 2 ? input(type) : 0;
-    const int bytes = type.wide ? 8 : type.sort == kTruth && below(2) ? 1 : 4;
     const bool may_sum = type.sort == kFloat && below(2);
-    add_transfer(Opcode::kStore, may_sum ? below(kAllAxes) : kAllAxes, {bytes, parts});
-    case_.codes.push_back(first);
-    if (parts == 2) case_.codes.push_back(second);
+    const Opcode opcode = may_sum ? any_store() : Opcode::kStore;
+    std::vector<int32_t> inputs = {last() - below(latest_)};
+    for (int i = parts * (1 + (opcode == Opcode::kStoreProducts)); i > 1; --i)
+      inputs.push_back(input(type));
+    const int bytes = type.wide ? 8 : type.sort == kTruth && below(2) ? 1 : 4;
+    add_transfer(opcode, may_sum ? below(kAllAxes) : kAllAxes, {bytes, parts});
+    case_.codes.insert(case_.codes.end(), inputs.begin(), inputs.end());
   }
 
   std::vector<Type> types_;  // of each value
@@ -384,7 +393,7 @@ bool agrees_with_reference(const Case& x, std::vector<Bytes>& operands, Judged& 
 bool check_against_reference() {
   TypedGenerator generator(3);
   Judged judged = {};
-  for (int number = 0; number < 3'000; ++number) {
+  for (int number = 0; number < 4'000; ++number) {
     const int64_t most_points = number % 200 == 0 ? 100'000 : number % 9 == 0 ? 5'000 : 300;
     std::vector<Bytes> operands;
     const Case x = generator.make(most_points, generator.below(3), operands);
@@ -447,12 +456,12 @@ void corrupt(Generator& generator, Case& x) {
   // clang-format off
   switch (generator.below(10)) {
     case 0: *code = kWild[generator.below(std::size(kWild))]; break;
-    case 1: x.codes.insert(code, generator.below(40)); break;
+    case 1: x.codes.insert(code, generator.below(50)); break;
     case 2: if (x.codes.size() > 1) x.codes.erase(code); break;
     case 3: x.codes.erase(code + 1, x.codes.end()); break;
     case 4: array.element = {generator.below(2) ? 1 : 8, 1}; break;
     case 5: if (!array.shape.empty()) array.shape[0] = generator.below(4); break;
-    case 6: *code = generator.below(40); break;
+    case 6: *code = generator.below(50); break;
     default: *code ^= 1 << generator.below(3);
   }
   // clang-format on

@@ -3,14 +3,13 @@
 import contextlib
 import random
 import re
-from unittest import mock
 
 import jax
 import jax.numpy as jnp
 import numpy as np
+from fusion_cases import calling_at_any_size
 
 import jaxcomplex as jc
-from jaxcomplex._fusion import costs
 from jaxcomplex._runtime.compat import enable_x64
 
 from . import generator, inputs, oracle
@@ -106,7 +105,7 @@ class Case:
         """The results for each kind of input."""
         with enable_x64(self.program.has_x64), contextlib.ExitStack() as patches:
             if self.fuses_any_size:
-                patches.enter_context(mock.patch.object(costs, "is_over_pairs", lambda *_: True))
+                patches.enter_context(calling_at_any_size())
             f = self.transformed(rewrite(self.program.function()))
             if self.is_eager:
                 return [f(*map(jnp.asarray, x)) for x in self.arguments]

@@ -146,6 +146,25 @@ SHAPES = [
     "{z}.at[0].add({s})",
 ]
 
+# Sums and maxima over pairs, which take cheaper instructions or must repeat their bits.
+PAIRS = [
+    "jnp.exp(1j * {x}[:, None] * {y}) @ {y}",
+    "({w} * jnp.exp({x}[:, None] * {w} / 4)).sum(1)",
+    "(jnp.log({z}[:, None] - {b}) * {b}).sum(1)",
+    "jnp.divide({w}, {z}[:, None] - {w} + 1j).sum({axis})",
+    "jnp.divide(jnp.exp(1j * {x}[:, None] * {y}), 1 + ({x}[:, None] - {y}) ** 2).sum(1)",
+    "(jnp.reciprocal({z}[:, None] - {b} + 1j) ** 2).imag.sum(0)",
+    "{cut}(jnp.divide(-{v}[:, None], {v}).sum(1))",
+    "{cut}(-jnp.exp(1j * {x}[:, None] * {y})).sum(1)",
+    "({z}[:, None] * jnp.cos({x}[:, None] * {y}) * jnp.tanh({y})).sum(1)",
+    "({w} * jnp.sqrt(({x}[:, None] - {y}) ** 2 + ({x}[:, None] + {y}) ** 2 + 1) ** {r}).sum(1)",
+    "jnp.abs({z}[:, None] - {b} + 0.1).max(1)",
+    "({z}[:, None] * {b}).real.min({axis})",
+    "jax.nn.logsumexp(({z}[:, None] * {b}).real, 1)",
+    "jax.nn.softmax(({z}[:, None] * {w}).imag, 1) @ {w}",
+    "(lambda d: jnp.where(d == d.max(0), {z}[:, None], 0).sum(0))({z}.real[:, None] * {y})",
+]
+
 # These call {f}, a new random function of two arrays like {a} and {b}.
 CALLS = [
     "jax.jit({f})({a}, {b})",

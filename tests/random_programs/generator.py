@@ -19,10 +19,20 @@ from jaxcomplex._runtime.compat import enable_x64, opened
 
 from . import expressions
 
+
+class Sizes(NamedTuple):
+    lengths: list
+    long: list  # beside a very short one
+    most_elements: int
+
+
 # Their products lie on both sides of every size at which a rewrite or a lowering changes.
-LENGTHS = [1, 2, 3, 3, 4, 9, 10, 16, 17, 50, 63, 64, 99, 101, 127, 130, 130, 256, 270, 520]
-LONG = [2047, 2049, 4096, 17_000, 66_000]
-MOST_ELEMENTS = 300_000
+SMALL = Sizes(
+    [1, 2, 3, 3, 4, 9, 10, 16, 17, 50, 63, 64, 99, 101, 127, 130, 130, 256, 270, 520],
+    [2047, 2049, 4096, 17_000, 66_000],
+    300_000,
+)
+LARGE = Sizes([12, 64, 200, 256, 500, 1000, 1024, 2000], [30_000, 200_000], 2_500_000)  # to time
 
 _FAMILIES = {
     "FUNCTIONS": 5,
@@ -30,6 +40,7 @@ _FAMILIES = {
     "ARITHMETIC": 6,
     "PATTERNS": 4,
     "SHAPES": 4,
+    "PAIRS": 3,
     "CALLS": 1,
     "LOOPS": 0.5,
     "RULES": 0.3,
@@ -56,13 +67,13 @@ def _namespace(**modules):
     return names
 
 
-def generate(seed):
+def generate(seed, sizes=SMALL):
     rng = random.Random(seed)
     is_double = rng.random() < 0.4
     has_x64 = is_double or rng.random() < 0.3
-    n, m, k = rng.choice(LENGTHS), rng.choice(LENGTHS), rng.choice([1, 2, 3, 3, 9, 10])
+    n, m, k = rng.choice(sizes.lengths), rng.choice(sizes.lengths), rng.choice([1, 2, 3, 3, 9, 10])
     if (chance := rng.random()) < 0.1:
-        n, m = rng.choice(LONG), rng.choice([1, 2, 3])
+        n, m = rng.choice(sizes.long), rng.choice([1, 2, 3])
     elif chance < 0.12:
         n = 0
     shapes = [(n,), (n,), (m,), (n, m), (n, k), (m, k), (n, 1), ()]
@@ -77,12 +88,15 @@ def generate(seed):
         dtype = rng.choice(["complex128", "float64"] if has_x64 else [complex_, real])
         types.append(jax.ShapeDtypeStruct((), dtype, weak_type=True))
     with enable_x64(has_x64), warnings.catch_warnings(action="error"):
-        source = _Writer(rng).function("program", types, rng.randint(3, 10), depth=0)
+        source = _Writer(rng, sizes.most_elements).function(
+            "program", types, rng.randint(3, 10), depth=0
+        )
     return Program(source, types, is_double, has_x64)
 
 
 class _Writer:
-    def __init__(self, rng):
+    def __init__(self, rng, most_elements):
+        self.most_elements = most_elements
         self.rng, self.numbers, self.names = rng, itertools.count(), _namespace()
 
     def function(self, name, types, length, depth):
@@ -158,7 +172,7 @@ class _Writer:
         except (TypeError, ValueError, IndexError, ZeroDivisionError, np.exceptions.ComplexWarning):
             return None
         [result] = traced.out_avals
-        if _largest_work(traced) > MOST_ELEMENTS or result.ndim > 4 or result.dtype == bool:
+        if _largest_work(traced) > self.most_elements or result.ndim > 4 or result.dtype == bool:
             return None
         return jax.ShapeDtypeStruct(result.shape, result.dtype, weak_type=result.weak_type)
 

@@ -149,9 +149,10 @@ struct Lanes {
 #if defined(JAXCOMPLEX_LANES_AVX512)
     return max(min(of(R::exponent(a.v)), kInfiniteOrder), kZeroOrder);
 #else
-    // A subnormal's bits, read as an integer, are a normal number.
     const Lanes size = abs(a), unit_spacing = static_cast<double>(kFraction + 1);
     const Mask subnormal = size < of_bits(Bits{} + (kFraction + 1));
+    if (kWidth > 1 && all((size < kInfinity) ^ subnormal)) return exponent(size);
+    // A subnormal's bits, read as an integer, are a normal number.
     const Lanes integer = of_bits(size.bits() | unit_spacing.bits()) - unit_spacing;
     const Lanes finite = exponent(select(subnormal, integer, size)) +
                          select(subnormal, Lanes(1 - kBias - kFractionBits), Lanes(0));

@@ -27,9 +27,20 @@ JC_INLINE V order(Complex<V> z) {
   return max(order(z.re), order(z.im));
 }
 
+// Whether one multiplication by 2^k is quicker than `scale`, and does the same.
+template <class V>
+JC_INLINE bool is_one_factor([[maybe_unused]] V k) {
+#if defined(JAXCOMPLEX_LANES_AVX2) || defined(JAXCOMPLEX_LANES_NEON)
+  return all(abs(k) < V::kBias);
+#else
+  return false;
+#endif
+}
+
 // x 2^k, where infinity is 2^kInfiniteOrder. Annex G's limits follow from that.
 template <class V>
 JC_INLINE V shifted(V x, V k) {
+  if (is_one_factor(fma(x, 0, k))) return x * power_of_two(k);  // false if x is infinite
   const MaskOf<V> infinite = is_inf(x);
   return scale_far(select(infinite, times_sign(V(1), x), x),
                    select(infinite, k + kInfiniteOrder, k));
@@ -74,8 +85,10 @@ struct ScaledInput {
   // Undoes the scalings on a result w that goes as z^degree, and whose parts the lifts have
   // enlarged by 2^gain.
   JC_INLINE Complex<V> restored(Complex<V> w, V degree, Complex<V> gain) const {
-    return {scale_far(w.re, fnma(degree, common, -gain.re)),
-            scale_far(w.im, fnma(degree, common, -gain.im))};
+    const Complex<V> k{fnma(degree, common, -gain.re), fnma(degree, common, -gain.im)};
+    if (is_one_factor(max(abs(k.re), abs(k.im))))
+      return {w.re * power_of_two(k.re), w.im * power_of_two(k.im)};
+    return {scale_far(w.re, k.re), scale_far(w.im, k.im)};
   }
   // A part of a result that vanishes on an axis is proportional to the distance from it, and so has
   // gained that coordinate's lift. The op's symmetry says which parts those are.

@@ -10,7 +10,7 @@
 
 namespace jaxcomplex::regions {
 
-constexpr int kFormatVersion = 1, kMaxRank = 16;
+constexpr int kFormatVersion = 2, kMaxRank = 16;
 constexpr int kMaxInputs = 2 * kMaxOperands, kMaxOutputs = 2 * kMaxResults;
 
 // The numbers are stored. jaxcomplex/_fusion/assembler.py repeats them.
@@ -22,6 +22,9 @@ enum class Opcode : int32_t {
   kAnd, kOr, kXor, kShiftLeft, kShiftRight,
   kIntegerAdd, kIntegerSubtract, kIntegerMultiply, kIntegerDivide, kIntegerLess, kIntegerEqual,
   kSelect, kMultiplyAdd, kMultiplySubtract, kComplexMultiply, kComplexDivide,
+  // Version 2 adds these.
+  kStoreMaximum, kStoreProducts, kTanh, kPower, kAddSquaredGap,
+  kQuickAbs, kQuickCis, kQuickExp, kQuickLog, kQuickDivide,
   kSum,  // not stored: it is a store that leaves out some axes
 };
 // clang-format on
@@ -47,10 +50,11 @@ struct View {
   Element element;
   Axes axes;
   int64_t strides[kMaxRank];
+  bool is_maximum;  // of a result: over the axes that it lacks, in place of a sum
 };
 
 // A *value* is 32 or 64 bits at each point of the box. Values are numbered in the order of their
-// definition.
+// definition. Every kind of store has the opcode kStore, and one of products has both factors.
 struct Instruction {
   Opcode opcode;
   bool wide;  // whether its results, or what it stores, have 64 bits and not 32

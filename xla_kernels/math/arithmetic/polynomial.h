@@ -24,11 +24,6 @@ using FitFor = std::conditional_t<kAccuracy == Accuracy::kHigh, High<typename V:
                                   Standard<typename V::Element>>;
 
 // Entry `index` of Table<T>::kEntries, which is a TableOf<T, size>.
-template <class T, int kSize>
-struct TableOf {
-  T at[kSize];
-};
-
 template <template <class> class Table, class V>
 JC_INLINE V entry(V index) {
   // CUDA's device code can read a function's static constant, but not a class's.

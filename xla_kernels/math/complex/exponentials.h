@@ -8,8 +8,8 @@
 
 namespace jaxcomplex::JC_TARGET {
 
-// For y >= 0. The square of a tiny angle would underflow, and a huge one needs Payne-Hanek
-// reduction.
+// For y >= 0. The square of a tiny angle would underflow, and a huge float has too few digits to be
+// reduced.
 template <class V>
 JC_INLINE MaskOf<V> ordinary_angle(V y) {
   return not_tiny<2>(y) & (y < kAngleLimit<V>);

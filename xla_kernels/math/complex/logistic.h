@@ -61,7 +61,7 @@ JC_INLINE Results<V, 2> rescaled_logistic(Complex<V> z, Call op) {
 // Ordinary: as for exp.
 // Worst of sigmoid in complex64: 0.96 at -87.363945+2.2618334j
 // Worst of sigmoid in complex128: 0.95 at -708.1369669298675+3.8978347925421915j
-// Bits of sigmoid: 2fb68951712ce5cf bbd13ff1bc7691e8
+// Bits of sigmoid: 2fb68951712ce5cf 6a8271a0ddd02e68
 struct Sigmoid : Mirrored {
   template <class V>
   static JC_INLINE MaskOf<V> ordinary(Complex<V> z) {

@@ -41,9 +41,11 @@ JC_INLINE V modulo_eight(V x) {
   return fma(round(x * 0.125), -8, x);
 }
 
-// Takes the binary digits of n from the top.
+// z^n over 2^k. It takes the binary digits of n from the top. k is 0, unless the power of a z near
+// 1 could leave the range.
 template <class V>
-JC_SHARED_WHEN_COLD Complex<Dw<V>> by_squaring(Complex<V> z, V n) {
+JC_SHARED_WHEN_COLD Complex<Dw<V>> by_squaring(Complex<V> z, V n, V& k) {
+  k = 0;
   Complex<Dw<V>> base{{z.re, 0}, {z.im, 0}};
   if (any(n < 0)) base = select(n < 0, dw_reciprocal(z), base);
   Complex<Dw<V>> power = select(n == 0, Complex<Dw<V>>{{1, 0}, {0, 0}}, base);
@@ -55,6 +57,13 @@ JC_SHARED_WHEN_COLD Complex<Dw<V>> by_squaring(Complex<V> z, V n) {
     if (any(set))
       next = select(set, inline_product(next, base), next), rest = select(set, rest - digit, rest);
     power = select(going, normalised(next), power);
+    if constexpr (!kIsDouble<V>) {
+      // With three squarings to go, 2^64 is the most that it has reached.
+      if (const MaskOf<V> far = (digit == 8) & going & (abs(n) > V::kBias + 1); any(far)) {
+        const V size = select(far, exponent(abs(power.re.hi) + abs(power.im.hi)), V(0));
+        power = times_power_of_two(power, power_of_two(-size)), k = fma(size, 8, k);
+      }
+    }
   }
   return power;
 }
@@ -114,8 +123,11 @@ JC_INLINE Results<V, 3> raised(Complex<V> given_z, P p, V q, V residue) {
           select(lost & (growth.hi < -kExpLimit<V>), Complex<Dw<V>>{{0, 0}, {0, 0}}, fraction);
     }
   }
-  if (any(integer))
-    fraction = select(integer, by_squaring(z, select(integer, w.re, V(0))), fraction);
+  if (any(integer)) {
+    V more;
+    fraction = select(integer, by_squaring(z, select(integer, w.re, V(0)), more), fraction);
+    k = k + more;
+  }
 
   const Complex<V> value = scale_far(rounded(fraction), k);
   const Complex<Dw<V>> ratio = inline_product(fraction, dw_reciprocal(z));
@@ -154,11 +166,11 @@ struct Power : Mirrored {
     const V size = exponent(large), reach = abs(w.re) + abs(w.im);
     const MaskOf<V> integer = is_small_integer(w);
     // With a factor of 4, |size| + 1 is at least |log z|.
-    const V limit = select(integer, V(V::kBias + 2), V(kModerateAngle<V> / 4));
-    const V shrinkage = select(integer, power_of_two(round(reach * -0.5)), V(1));
+    const V growth = min(reach, V::kBias + 1);
+    const V shrinkage = select(integer, power_of_two(round(growth * -0.5)), V(1));
     return (large > 1 / kMost) & (large < kMost) & zero_or_above(reach, kLeast) &
            ((small * shrinkage > large * kLeast) | (small == 0)) &
-           (reach * select(integer, V(1), abs(size) + 1) < limit) &
+           (integer | (reach * (abs(size) + 1) < kModerateAngle<V> / 4)) &
            ((w.re > 0) | is_zero(w) | !zero);
   }
 
@@ -215,11 +227,12 @@ struct WholePower : Mirrored {
 // z^n by squaring alone, for an n that is known to be small. It scales its input itself, in the
 // first tier.
 //
-// Budget, in norm: 0.71 for rounding both parts. A squaring doubles an error of some u^2.
+// Budget, in norm: 0.71 for rounding both parts. A squaring doubles an error of some u^2. In a
+// cube, rounding each bracket costs up to 1 more.
 // Ordinary: all but NaN and the pole.
 // Worst of small_power in complex64: 0.96 at -5.1744877e-14-2.2278781e-13j
 // Worst of small_power in complex128: 0.71 at 500917814869752.1+500917814869752.1j
-// Bits of small_power: 4021016aa3600e75 af864d48c38271e0
+// Bits of small_power: 1f9b9cc431505e8c 74527188e2af1cfc
 struct SmallPower : Mirrored {
   using OperandKinds = Kinds<kComplex, kInteger>;
 
@@ -230,7 +243,28 @@ struct SmallPower : Mirrored {
 
   template <class V>
   static JC_INLINE Results<V, 2> unscaled(Complex<V> z, V n) {
-    const Complex<Dw<V>> power = by_squaring(z, n), ratio = inline_product(power, dw_reciprocal(z));
+    const MaskOf<V> is_cube = n == 3;
+    if (all(is_cube)) return cube(z);
+    const Results<V, 2> others = any_power(z, n);
+    return any(is_cube) ? select(is_cube, cube(z), others) : others;
+  }
+
+  // The commonest power after the square: x (x^2 - 3y^2) + iy (3x^2 - y^2), with exact squares.
+  template <class V>
+  static JC_INLINE Results<V, 2> cube(Complex<V> z) {
+    const Dw<V> xx = square(z.re), yy = square(z.im);
+    const Dw<V> re{fnma(3, yy.hi, xx.hi), fnma(3, yy.lo, xx.lo)};
+    const Dw<V> im{fma(3, xx.hi, -yy.hi), fma(3, xx.lo, -yy.lo)};
+    // As in Power, a zero is positive.
+    return {{rounded_product(re, z.re) + 0, rounded_product(im, z.im) + 0},
+            {rounded_product(xx - yy, V(3)), rounded_product(product(z.re, z.im), V(6))}};
+  }
+
+  template <class V>
+  static JC_INLINE Results<V, 2> any_power(Complex<V> z, V n) {
+    V k;  // which stays 0
+    const Complex<Dw<V>> power = by_squaring(z, n, k),
+                         ratio = inline_product(power, dw_reciprocal(z));
     const Complex<V> slope{rounded_product(ratio.re, n), rounded_product(ratio.im, n)};
     return {rounded(power), select(is_zero(z), Complex<V>{select(n == 1, V(1), V(0)), 0}, slope)};
   }
@@ -278,14 +312,23 @@ struct Square : Mirrored {
   }
 
   template <class V>
+  static JC_INLINE V gap_of_squares(V large, V small) {
+    const Dw<V> a = square(large), b = square(small);
+    return rounded(plus_low(ordered_difference(a.hi, b.hi), a.lo - b.lo));
+  }
+
+  template <class V>
   static JC_INLINE Results<V, 1> evaluate(Complex<V> z) {
-    const Balanced<V> b(z);
-    const Dw<V> large = square(b.large), small = square(b.small);
-    const Dw<V> gap = plus_low(ordered_difference(large.hi, small.hi), large.lo - small.lo);
+    const V x = abs(z.re), large = max(x, z.im), small = min(z.im, x);
+    V gap;
+    if (all((large > kTwoTo<kSlightSquare<V> - kRange<V, 2>>)&(large < kTwoTo<kRange<V, 2>>))) {
+      gap = gap_of_squares(large, max(large * kTwoTo<-kSlightSquare<V>>, small));  // the same bits
+    } else {
+      const Balanced<V> b(z);
+      gap = scale(gap_of_squares(b.large, b.small), b.k * -2);
+    }
     // Doubling the smaller part overflows only if the result does. As in Power, a zero is positive.
-    const V x = abs(z.re), smaller = times_sign(min(z.im, x), z.re);
-    return {{scale(negate_if(x < z.im, rounded(gap)), b.k * -2),
-             fma(smaller + smaller, max(x, z.im), 0)}};
+    return {{times_sign(gap, x - z.im), fma(twice(times_sign(small, z.re)), large, 0)}};
   }
 
   template <class V>

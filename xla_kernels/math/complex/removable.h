@@ -42,7 +42,7 @@ struct Exprel : Mirrored {
 
   template <class V>
   static JC_INLINE MaskOf<V> ordinary(Complex<V> z) {
-    return ordinary_for_exp(z) & not_tiny<3>(z.im) & (abs(z.re) < kTwoTo<kRange<V, 3>>);
+    return ordinary_for_exp(z) & moderate<3>(z.im) & (abs(z.re) < kTwoTo<kRange<V, 3>>);
   }
 
   template <class V>

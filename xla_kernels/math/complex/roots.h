@@ -66,18 +66,43 @@ JC_INLINE Results<V, 2> rescaled_root(Complex<V> z, double degree, Call op) {
 }
 
 // Budget: 0.25 in square_root, 0.05 for its rough steps, and 0.5 for the last rounding.
-// Ordinary: the squares of both parts are exact.
+// Ordinary: the squares of both parts are exact, once the larger is scaled up or down to kTop.
 // Worst of sqrt in complex64: 0.75 at -0.045135215+2.982285e-39j
 // Worst of sqrt in complex128: 0.75 at -2.7342895487025416-4.321710539475992e-308j
-// Bits of sqrt: 11d637e3926bcfe4 6a9bc952d1d4b1e1
+// Bits of sqrt: c570a564d0a60ed8 b08ebe9c82067808
 struct Sqrt : Mirrored {
   template <class V>
   static JC_INLINE MaskOf<V> ordinary(Complex<V> z) {
-    return moderate<2>(z);
+    const V large = abs(z.re) + z.im, small = min(abs(z.re), z.im);
+    return zero_or_above(large, kTwoTo<4 - V::kBias>) &
+           (large < kTwoTo<V::kBias - 2>)&zero_or_above(small * kTwoTo<kTop<V>>,
+                                                        large * kTwoTo<2 - kRange<V, 2>>);
   }
 
   template <class V>
+  static constexpr int kTop = kRange<V, 2> - 3;
+
+  // The formula is so short that the passes of rescaling.h would take three times as long.
+  template <class V>
   static JC_INLINE Results<V, 2> evaluate(Complex<V> z) {
+    if constexpr (kIsUnbounded<V>) {
+      return unscaled(z);
+    } else {
+      const bool scales = !all(moderate<2>(z));
+      V k = 0;
+      if (scales) {
+        k = round((kTop<V> - exponent(max(abs(z.re) + z.im, kTwoTo<4 - V::kBias>))) * 0.5);
+        k = select(moderate<2>(z), V(0), k);  // or its bits would depend on its neighbours
+        z = z * power_of_two(k) * power_of_two(k);
+      }
+      const Results<V, 2> r = unscaled(z);
+      if (!scales) return r;
+      return {r[0] * power_of_two(-k), r[1] * power_of_two(k)};
+    }
+  }
+
+  template <class V>
+  static JC_INLINE Results<V, 2> unscaled(Complex<V> z) {
     const SquareRoot<V> s = square_root(z);
     const Complex<V> ratio = s.over_modulus();
     // At zero the slope is a pole, not the 0 that the formula gives.

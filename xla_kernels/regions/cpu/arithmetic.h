@@ -5,18 +5,16 @@
 
 #include <utility>
 
-#include "xla_kernels/lanes/divider.h"
-#include "xla_kernels/math/real/exp.h"
-#include "xla_kernels/math/real/log.h"
-#include "xla_kernels/regions/cpu/calls.h"
+#include "xla_kernels/regions/cpu/quick_calls.h"
+#include "xla_kernels/regions/cpu/real_functions.h"
 
 namespace jaxcomplex::JC_TARGET::interpreter {
 
 // Stores formula(inputs...), which is one vector or the two parts of a complex one.
-template <class T, class Formula, size_t... k>
+template <class V, class Formula, size_t... k>
 JC_OUTLINE void sweep(const Command& command, const Frame& frame, Formula formula,
                       std::index_sequence<k...>) {
-  using V = Lanes<T>;
+  using T = typename V::Element;
   const T* inputs[] = {frame.at<T>(command.inputs[k])...};
   const int64_t advances[] = {command.inputs[k].varies * kChunk<T>...};
   T *re = frame.at<T>(command.outputs[0]), *im = frame.at<T>(command.outputs[1]);
@@ -35,9 +33,9 @@ JC_OUTLINE void sweep(const Command& command, const Frame& frame, Formula formul
   }
 }
 
-template <class T, size_t kInputs, class Formula>
+template <class V, size_t kInputs, class Formula>
 JC_INLINE void sweep(const Command& command, const Frame& frame, Formula formula) {
-  sweep<T>(command, frame, formula, std::make_index_sequence<kInputs>{});
+  sweep<V>(command, frame, formula, std::make_index_sequence<kInputs>{});
 }
 
 template <class To, class From, class T>
@@ -57,23 +55,47 @@ JC_OUTLINE void convert(const Command& command, const Frame& frame) {
   }
 }
 
-// One element at a time, for operations that have no vector instruction.
+// For operations that have no vector instruction. It calls function(a, b, result) on kFew elements.
+constexpr int kFew = 16;
 template <class U, class Function>
-JC_OUTLINE void each_pair(const Command& command, const Frame& frame, Function function) {
-  const Slot a = command.inputs[0], b = command.inputs[1], result = command.outputs[0];
+JC_OUTLINE void each_group(const Command& command, const Frame& frame, Function function) {
   using T = std::conditional_t<sizeof(U) == 4, float, double>;
-  // The result may replace an input, so even one that does not vary is read element by element.
-  const auto read = [&](Slot x, int i) {
-    return get<U>(frame.at<U>(x), x.varies ? i : i % kChunk<T>);
-  };
-  for (int i = 0; i < frame.length<T>(result); ++i)
-    put(frame.at<U>(result), i, function(read(a, i), read(b, i)));
+  U x[2][kFew], result[kFew];
+  for (int start = 0; start < frame.length<T>(command.outputs[0]); start += kFew) {
+    for (int k = 0; k < 2; ++k) {
+      const U* from = frame.at<U>(command.inputs[k]);
+      if (command.inputs[k].varies) {
+        memcpy(x[k], from + start, sizeof x[k]);
+      } else if (start == 0) {  // only then, since the result may replace it
+        for (U& each : x[k]) each = get<U>(from);
+      }
+    }
+    function(x[0], x[1], result);
+    memcpy(frame.at<U>(command.outputs[0]) + start, result, sizeof result);
+  }
 }
 
 template <class Integer>
-JC_INLINE Integer integer_quotient(Integer a, Integer b) {
+JC_INLINE void divide_integers(const Integer* __restrict a, const Integer* __restrict b,
+                               Integer* __restrict to) {
   using Unsigned = std::make_unsigned_t<Integer>;
-  return b == 0 ? -1 : b == -1 ? static_cast<Integer>(0 - static_cast<Unsigned>(a)) : a / b;
+  Unsigned large = 0;
+  for (int i = 0; i < kFew; ++i) {
+    const Integer size = a[i] ^ (a[i] >> (8 * sizeof(Integer) - 1));
+    large |= static_cast<Unsigned>(size | b[i]) | (static_cast<Unsigned>(b[i]) - 1);
+  }
+  // With a divisor above 0 and 31 bits in each, doubles give the quotient, and do so in vectors.
+  if (large >> 31 == 0) {
+    for (int i = 0; i < kFew; ++i) {
+      const double above = static_cast<int32_t>(a[i]), below = static_cast<int32_t>(b[i]);
+      to[i] = static_cast<int32_t>(above / below);
+    }
+    return;
+  }
+  for (int i = 0; i < kFew; ++i) {
+    const auto negated = static_cast<Integer>(0 - static_cast<Unsigned>(a[i]));
+    to[i] = b[i] == 0 ? -1 : b[i] == -1 ? negated : a[i] / b[i];
+  }
 }
 
 // True is stored as a value with every bit set, and false as 0.
@@ -116,24 +138,6 @@ template <class V>
 JC_INLINE V maximum(V a, V b) {
   const V larger = max(a, b), zero = V::of_bits(a.bits() & b.bits() & V::kSignBit);
   return select(a == a, select(larger == V(0), zero, larger), a);
-}
-
-template <class V>
-JC_INLINE V real_exp(V x) {
-  const Exponential<V> power = exponential(x);
-  return select(x == x, scale(rounded(power.fraction()), power.k), x);
-}
-
-template <class V>
-JC_INLINE V real_log(V x) {
-  using Limits = std::numeric_limits<double>;
-  const auto is_ordinary = (x > V(0)) & (x < V(Limits::infinity()));
-  const V y = select(is_ordinary, x, V(1)), k = exponent(y);
-  const LogArgument<V> reduced = reduce_log(V(0), Dw<V>{scale(y, -k), V(0)});
-  const V half = rounded(half_log(reduced, k + exponent(reduced.power)));
-  const V other =
-      select(x == V(0), V(-Limits::infinity()), select(x < V(0), V(Limits::quiet_NaN()), x));
-  return select(is_ordinary, half + half, other);
 }
 
 template <class V>
@@ -200,15 +204,20 @@ JC_INLINE void compute(const Command& command, const Frame& frame) {
   using OtherInteger = std::make_signed_t<BitsOf<OtherFloat>>;
 #define JC_CASE(opcode, inputs, parameters, formula) \
   case Opcode::opcode:                               \
-    return sweep<T, inputs>(command, frame, [] parameters { return formula; });
+    return sweep<V, inputs>(command, frame, [] parameters { return formula; });
 #define JC_UNARY(opcode, formula) JC_CASE(opcode, 1, (V a), formula)
 #define JC_BINARY(opcode, formula) JC_CASE(opcode, 2, (V a, V b), formula)
 #define JC_ON_BITS(opcode, o) JC_BINARY(opcode, V::of_bits(a.bits() o b.bits()))
+#define JC_FUNCTION(opcode, inputs, f)                  \
+  case Opcode::opcode:                                  \
+    return sweep<ChunkLanes<T>, inputs>(command, frame, \
+                                        [](auto... x) JC_INLINE_LAMBDA { return f(x...); });
+#define JC_QUICK(F, inputs, op) \
+  case Opcode::k##F:            \
+    return quick_call<F, T, inputs>(command, frame, op);
   switch (command.opcode) {
     // clang-format off
     JC_UNARY(kSqrt, square_root(a))
-    JC_UNARY(kExp, real_exp(a))
-    JC_UNARY(kLog, real_log(a))
     JC_UNARY(kRound, round(a))
     JC_BINARY(kAdd, a + b)
     JC_BINARY(kSubtract, a - b)
@@ -233,15 +242,26 @@ JC_INLINE void compute(const Command& command, const Frame& frame) {
     JC_CASE(kMultiplyAdd, 3, (V a, V b, V c), fma(a, b, c))
     JC_CASE(kMultiplySubtract, 3, (V a, V b, V c), fma(a, b, -c))
     JC_CASE(kComplexMultiply, 4, (V a, V b, V c, V d), complex_product(a, b, c, d))
+    JC_CASE(kAddSquaredGap, 3, (V a, V b, V c), fma(a - b, a - b, c))
+    JC_FUNCTION(kExp, 1, real_exp)
+    JC_FUNCTION(kLog, 1, real_log)
+    JC_FUNCTION(kTanh, 1, real_tanh)
+    JC_FUNCTION(kPower, 2, real_power)
+    JC_QUICK(QuickAbs, 2, kAbs)
+    JC_QUICK(QuickCis, 1, kCis)
+    JC_QUICK(QuickExp, 2, kExp)
+    JC_QUICK(QuickLog, 2, kLog)
+    JC_QUICK(QuickDivide, 4, kDivide)
     // clang-format on
     case Opcode::kComplexDivide:
-      sweep<T, 4>(command, frame, [](V a, V b, V c, V d) { return complex_quotient(a, b, c, d); });
+      sweep<V, 4>(command, frame, [](V a, V b, V c, V d) { return complex_quotient(a, b, c, d); });
       return mend_quotients<T>(command, frame);
     case Opcode::kRemainder:  // which is exact, and so the same in every maths library
-      return each_pair<T>(command, frame,
-                          [](T a, T b) { return static_cast<T>(fmod(double{a}, double{b})); });
+      return each_group<T>(command, frame, [](const T* a, const T* b, T* to) {
+        for (int i = 0; i < kFew; ++i) to[i] = static_cast<T>(fmod(double{a[i]}, double{b[i]}));
+      });
     case Opcode::kIntegerDivide:
-      return each_pair<Integer>(command, frame, integer_quotient<Integer>);
+      return each_group<Integer>(command, frame, divide_integers<Integer>);
     case Opcode::kResizeFloat:
       return convert<T, OtherFloat, T>(command, frame);
     case Opcode::kResizeInteger:
@@ -251,6 +271,8 @@ JC_INLINE void compute(const Command& command, const Frame& frame) {
     default:
       return;
   }
+#undef JC_QUICK
+#undef JC_FUNCTION
 #undef JC_ON_BITS
 #undef JC_BINARY
 #undef JC_UNARY

@@ -26,7 +26,10 @@ class Decoder {
         stores_(results.size()) {}
 
   const char* run() {
-    require(next() == kFormatVersion, "its version is not one that this jaxcomplex reads");
+    const int32_t version = next();
+    require(version >= 1 && version <= kFormatVersion,
+            "its version is not one that this jaxcomplex reads");
+    opcodes_ = static_cast<size_t>(version == 1 ? Opcode::kStoreMaximum : Opcode::kSum);
     program_.arrays = static_cast<int>(operands_.size() + results_.size());
     program_.rank = next_below(kMaxRank + 1, "it has too many axes");
     std::fill_n(program_.sizes, kMaxRank, -1);
@@ -62,13 +65,14 @@ class Decoder {
 
   void read_instruction() {
     Instruction x{};
-    x.opcode = static_cast<Opcode>(
-        next_below(static_cast<size_t>(Opcode::kSum), "an instruction is unknown"));
+    x.opcode = static_cast<Opcode>(next_below(opcodes_, "an instruction is unknown"));
     switch (x.opcode) {
       case Opcode::kLoad:
         read_load(x);
         break;
       case Opcode::kStore:
+      case Opcode::kStoreMaximum:
+      case Opcode::kStoreProducts:
         read_store(x);
         break;
       case Opcode::kConstant:
@@ -110,7 +114,7 @@ class Decoder {
   }
 
   void read_view(Instruction& x, size_t number, const Array& array) {
-    View view{static_cast<int>(number), 0, array.element, 0, {}};
+    View view{static_cast<int>(number), 0, array.element, 0, {}, x.opcode == Opcode::kStoreMaximum};
     std::vector<int32_t> axes(array.shape.size());
     for (int32_t& axis : axes) axis = next();
     int64_t stride = array.element.part_bytes * array.element.parts;
@@ -141,9 +145,11 @@ class Decoder {
     const Element element = results_[result].element;
     ++stores_[result];
     read_view(x, operands_.size() + result, results_[result]);
-    take(x, element.parts, x.wide);
-    const bool sums = program_.views.back().axes != (Axes{1} << program_.rank) - 1;
+    const bool has_factors = x.opcode == Opcode::kStoreProducts;
+    take(x, element.parts * (1 + has_factors), x.wide);
+    const bool sums = has_factors || program_.views.back().axes != (Axes{1} << program_.rank) - 1;
     require(!sums || element.part_bytes > 1, "it sums booleans");
+    x.opcode = Opcode::kStore;
   }
 
   void read_constant(Instruction& x) {
@@ -173,21 +179,27 @@ class Decoder {
     }
   }
 
-  // The opcodes are in order of their number of inputs.
   void read_arithmetic(Instruction& x) {
-    const int inputs = 1 + (x.opcode >= Opcode::kAdd) + (x.opcode >= Opcode::kSelect) +
-                       (x.opcode >= Opcode::kComplexMultiply);
     const bool wide = take(x);
-    take(x, inputs - 1, wide);
+    take(x, input_count(x.opcode) - 1, wide);
     x.wide = wide != (x.opcode <= Opcode::kResizeInteger);
-    define(x, inputs == 4 ? 2 : 1);
+    define(x, x.input_count == 4 || x.opcode >= Opcode::kQuickCis ? 2 : 1);
+  }
+
+  static int input_count(Opcode x) {
+    if (x == Opcode::kTanh || x == Opcode::kQuickCis) return 1;
+    if (x == Opcode::kAddSquaredGap) return 3;
+    if (x == Opcode::kQuickDivide) return 4;
+    if (x > Opcode::kComplexDivide) return 2;
+    // Version 1's opcodes are in order of their number of inputs.
+    return 1 + (x >= Opcode::kAdd) + (x >= Opcode::kSelect) + (x >= Opcode::kComplexMultiply);
   }
 
   const Encoding& encoding_;
   const std::vector<Array>&operands_, &results_;
   Program& program_;
   std::vector<size_t> stores_;  // for each result
-  size_t position_ = 0, end_of_guard_ = 0;
+  size_t opcodes_ = 0, position_ = 0, end_of_guard_ = 0;
   const char* fault_ = nullptr;
 };
 

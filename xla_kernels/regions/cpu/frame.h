@@ -1,7 +1,7 @@
 // The tile that a task is working on, and its registers.
 #pragma once
 
-#include "xla_kernels/lanes/lanes.h"
+#include "xla_kernels/lanes/interleaved.h"
 #include "xla_kernels/regions/cpu/interpreter.h"
 
 namespace jaxcomplex::JC_TARGET::interpreter {
@@ -12,6 +12,25 @@ using namespace regions;
 template <class T>
 constexpr int kChunk = 4 * Lanes<T>::kWidth;
 static_assert(64 % kChunk<float> == 0, "a register is whole chunks");
+
+// For a long chain of dependent steps. Its width divides a chunk's.
+template <class T>
+using ChunkLanes = std::conditional_t<
+    Lanes<T>::kWidth == 1, Lanes<T>,
+    std::conditional_t<sizeof(Lanes<T>) == 32, Interleaved<Lanes<T>, 0, 1>,  // few registers
+                       Interleaved<Lanes<T>, 0, 1, 2, 3>>>;
+
+// 0, 1, 2, ...
+template <class V, size_t... i>
+JC_INLINE V places(std::index_sequence<i...>) {
+  static constexpr typename V::Element kPlaces[] = {i...};
+  return V::load(kPlaces);
+}
+
+template <class V>
+JC_INLINE V places() {
+  return places<V>(std::make_index_sequence<V::kWidth>{});
+}
 
 template <class T>
 using BitsOf = typename Lanes<T>::Unsigned;

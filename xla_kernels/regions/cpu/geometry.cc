@@ -21,9 +21,14 @@ constexpr int64_t kLongRow = 64, kFewestPoints = 256;
 constexpr int64_t kCacheBytes = 48 * 1024;
 
 int cost_of(const Instruction& x) {
-  const bool is_slow =
-      x.opcode == Opcode::kComplexDivide || x.opcode == Opcode::kExp || x.opcode == Opcode::kLog;
-  return (x.opcode == Opcode::kCall ? 30 : is_slow ? 10 : 1) * (x.wide ? 2 : 1);
+  const Opcode opcode = x.opcode;
+  const bool is_slow = opcode == Opcode::kComplexDivide || opcode == Opcode::kExp ||
+                       opcode == Opcode::kLog || opcode == Opcode::kTanh ||
+                       opcode >= Opcode::kQuickAbs;
+  return (opcode == Opcode::kCall || opcode == Opcode::kPower ? 30
+          : is_slow                                           ? 10
+                                                              : 1) *
+         (x.wide ? 2 : 1);
 }
 
 int64_t divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
@@ -35,8 +40,10 @@ int64_t tile_points(const Program& program) {
     for (int i = 0; i < x.input_count; ++i) last_readers[x.inputs[i]] = &x;
   }
   int64_t bytes = 0, most = 0, points = kTilePoints<float>;
+  bool has_calls = false;  // which copy their operands and results, and so need half the cache
   for (const Instruction& x : program.instructions) {
     if (x.wide) points = kTilePoints<double>;
+    has_calls |= x.opcode == Opcode::kCall;
     bool constant = x.opcode != Opcode::kLoad && x.opcode != Opcode::kCall;
     for (int i = 0; i < x.input_count; ++i) constant = constant && is_constant[x.inputs[i]];
     const auto size_of = [&](int value) {
@@ -52,6 +59,7 @@ int64_t tile_points(const Program& program) {
       if (last_readers[value] == &x) bytes -= size_of(value), last_readers[value] = nullptr;
     }
   }
+  if (has_calls) points /= 2;
   while (points > kFewestPoints && points * most > kCacheBytes) points /= 2;
   return points;
 }

@@ -5,6 +5,7 @@
 #include <new>
 
 #include "xla_kernels/regions/cpu/interpreter.h"
+#include "xla_kernels/regions/cpu/larger.h"
 #include "xla_kernels/runtime/gradual_underflow.h"
 
 namespace jaxcomplex::regions {
@@ -18,12 +19,17 @@ void complete(const Sum& sum, const Geometry& geometry, char* const* arrays) {
   for (int64_t gap = 1; gap < sum.share_count; gap *= 2) {
     for (int64_t first = 0; first + gap < sum.share_count; first += 2 * gap) {
       T *to = shares + first * length, *from = to + gap * length;
-      for (int64_t i = 0; i < length; ++i) to[i] += from[i];
+      if (sum.result.is_maximum) {
+        for (int64_t i = 0; i < length; ++i) to[i] = larger(to[i], from[i]);
+      } else {
+        for (int64_t i = 0; i < length; ++i) to[i] += from[i];
+      }
     }
   }
   int64_t index[kMaxRank] = {}, offset = sum.result.offset;
-  for (int64_t i = 0; i < length; ++i) {
-    std::memcpy(arrays[sum.result.array] + offset, shares + i, sizeof(T));
+  const int parts = sum.result.element.parts;
+  for (int64_t i = 0; i < length; i += parts) {
+    std::copy_n(shares + i, parts, reinterpret_cast<T*>(arrays[sum.result.array] + offset));
     for (int axis = geometry.rank; axis-- > 0;) {
       const int64_t stride = sum.result.strides[axis];
       offset += stride;

@@ -45,7 +45,7 @@ class Planner {
     const Axes within_tile = rows | columns;
     for (const Instruction& x : program_.instructions) {
       for (int i = 0; i < x.input_count; ++i)
-        values_[x.inputs[i]].is_stored |= x.opcode == Opcode::kStore;
+        values_[x.inputs[i]].is_stored |= x.opcode == Opcode::kStore && !has_factors(x);
     }
     std::vector<Axes> of_commands;
     for (const Instruction& x : program_.instructions) {
@@ -106,7 +106,12 @@ class Planner {
     for (int i = 0; i < x.output_count; ++i) {
       if (values_[x.outputs[i]].last_reader < 0) release(x.outputs[i]);
     }
-    is_sum(command) ? add_sums(command) : plan_.commands.push_back(command);
+    if (is_sum(x)) {
+      const View& view = program_.views[command.argument];
+      command.opcode = Opcode::kSum, command.argument = static_cast<int64_t>(plan_.sums.size());
+      plan_.sums.push_back({view, view, 1, 0, 0, false, 0, 0, 0});
+    }
+    plan_.commands.push_back(command);
   }
 
   void allocate(Value& value, bool wide) {
@@ -132,48 +137,46 @@ class Planner {
     return view.strides[axis] == 0 && program_.sizes[axis] > 1;
   }
 
-  bool is_sum(const Command& command) const {
-    for (int axis = 0; axis < program_.rank && command.opcode == Opcode::kStore; ++axis) {
-      if (is_summed(program_.views[command.argument], axis)) return true;
+  bool has_factors(const Instruction& store) const {
+    return store.input_count > program_.views[store.argument].element.parts;
+  }
+
+  bool is_sum(const Instruction& x) const {
+    for (int axis = 0; axis < program_.rank && x.opcode == Opcode::kStore; ++axis) {
+      if (has_factors(x) || is_summed(program_.views[x.argument], axis)) return true;
     }
     return false;
   }
 
-  // The parts of a complex number are summed apart.
-  void add_sums(const Command& store) {
-    View part = program_.views[store.argument];
-    part.element.parts = 1;
-    for (int i = 0; i < store.input_count; ++i) {
-      const auto number = static_cast<int64_t>(plan_.sums.size());
-      plan_.commands.push_back(
-          {Opcode::kSum, store.wide, false, 1, 0, store.axes, number, {store.inputs[i]}, {}});
-      plan_.sums.push_back({part, part, 1, 0, 0, 0, 0, 0});
-      part.offset += part.element.part_bytes;
-    }
-  }
-
   void lay_out(Sum& sum) {
     const Geometry& g = plan_.geometry;
-    const int part_bytes = sum.result.element.part_bytes;
+    const Element element = sum.result.element;
     int64_t terms = 1, counters = 1;
-    sum.level_bytes = part_bytes;
+    sum.part_bytes = element.part_bytes, sum.has_runs = !sum.result.is_maximum;
     for (int axis = 0; axis < g.rank; ++axis) {
       const int64_t tiles_in_task = (g.tiles[axis] + g.tasks[axis] - 1) / g.tasks[axis];
       if (is_summed(sum.result, axis)) {
         terms *= tiles_in_task, sum.share_count *= g.tasks[axis];
+        sum.has_runs &= g.tile_sizes[axis] == 1;
       } else {
-        sum.level_bytes *= g.tile_sizes[axis];
+        sum.part_bytes *= g.tile_sizes[axis];
         if (terms > 1) counters *= tiles_in_task, sum.counter_axes |= Axes{1} << axis;
       }
     }
+    sum.has_runs &= terms > 1 && sum.part_bytes > 64;
+    if (sum.has_runs) {
+      terms = (terms + kRun - 1) / kRun;
+      sum.part_bytes = register_points_ * element.part_bytes;
+    }
     while (int64_t{1} << sum.levels < terms) ++sum.levels;
+    sum.levels += sum.has_runs;
     // Levels a page apart would compete for the same sets of the cache.
-    if (sum.level_bytes > 64) sum.level_bytes = in_whole_lines(sum.level_bytes) + kSlack;
+    if (sum.part_bytes > 64) sum.part_bytes = in_whole_lines(sum.part_bytes) + kSlack;
     sum.offset = plan_.workspace_bytes;
-    plan_.workspace_bytes += in_whole_lines(counters * sum.levels * sum.level_bytes);
+    plan_.workspace_bytes += in_whole_lines(counters * sum.levels * element.parts * sum.part_bytes);
 
     if (sum.share_count == 1) return;
-    sum.share_bytes = part_bytes;
+    sum.share_bytes = element.parts * element.part_bytes;
     for (int axis = g.rank; axis-- > 0;) {
       if (sum.result.strides[axis] == 0) continue;
       sum.share.strides[axis] = sum.share_bytes;

@@ -8,7 +8,7 @@
 namespace jaxcomplex::regions {
 
 // The most that a register holds.
-constexpr int kTileBytes = 4096;
+constexpr int kTileBytes = 8192;
 template <class T>
 constexpr int kTilePoints = kTileBytes / sizeof(T);
 
@@ -39,16 +39,21 @@ struct Command {
   Slot inputs[kMaxInputs], outputs[kMaxOutputs];
 };
 
-// One real sum. A task adds its tiles pairwise, as a binary counter carries: level k holds the sum
-// of 2^k tiles. Tasks that split a summed axis each leave a partial sum, or *share*, and those are
+constexpr int kRun = 8;
+
+// One sum. A task adds its tiles pairwise, as a binary counter carries: level k holds the sum of
+// 2^k tiles. Tasks that split a summed axis each leave a partial sum, or *share*, and those are
 // added at the end.
 struct Sum {
   View result;
   View share;  // where the first task leaves its sums: the result, if no summed axis is split
   int64_t share_count, share_bytes;
   Axes counter_axes;  // the kept axes that move during a sum, and so need a counter for each tile
+  // Where a level is as large as a tile, kRun tiles are first added in order, in one more level.
+  // That keeps the others out of the cache.
+  bool has_runs;
   int levels;
-  int64_t level_bytes, offset;  // in the workspace
+  int64_t part_bytes, offset;  // in the workspace: of one part of a level, and of the first
 };
 
 // A tile has rows and columns, which are two of the axes. The axes are in the order of their loops.

@@ -102,16 +102,7 @@ struct PolarExp {
 
 template <class A, class V>
 JC_SHARED_BY_OPS PolarExp<A> polar_exp(const Complex<V>& z) {
-  Angle<V> angle = reduce_moderate_angle(z.im);
-  const MaskOf<V> huge = abs(z.im) > kModerateAngle<V>;
-  if (JC_UNLIKELY(any(huge))) {
-    const V size = select(huge & is_finite(z.im), abs(z.im), V(kModerateAngle<V>));
-    V whole;
-    Dw<V> rest = huge_angles_in_quarter_turns(scale(size, -exponent(size)), exponent(size),
-                                              huge & is_finite(z.im), whole);
-    angle = {select(huge, times_sign(whole, z.im) + kIntegerShift<V>, angle.shifted_n),
-             select(huge, times_sign(rest * constant<HalfPi, Dw<V>>(), z.im), angle.r)};
-  }
+  const Angle<V> angle = reduce_angle(select(is_inf(z.im), V(0), z.im));
   // The limit is high because a recurrence over thousands of orders can bring even exp(30000) back
   // into range.
   const RealExp<A> size = real_exp<Accuracy::kHigh>(as<A>(z.re), 30000);

@@ -14,8 +14,11 @@ JC_INLINE void run_command(const Command& command, const Frame& frame, const Tas
       return load<T>(command, frame, task.views[command.argument]);
     case Opcode::kStore:
       return store<T>(command, frame, task.views[command.argument]);
-    case Opcode::kSum:
-      return accumulate<T>(command, frame, task.sums[command.argument]);
+    case Opcode::kSum: {
+      const Sum& sum = task.sums[command.argument];
+      return sum.result.is_maximum ? accumulate<T, Maximising>(command, frame, sum)
+                                   : accumulate<T, Adding>(command, frame, sum);
+    }
     case Opcode::kConstant:
       return fill(frame.at<T>(command.outputs[0]), frame.length<T>(command.outputs[0]),
                   static_cast<BitsOf<T>>(command.argument));
