@@ -23,7 +23,7 @@ _REGION_CALL = 1500
 # For each element: of a real function in a region, of arithmetic, and of a complex array that is
 # read or written. A kernel's time is in its op's definition.
 _FUNCTION, _ARITHMETIC, _TRANSFER, _GATHER = 1.3, 0.04, 0.35, 2
-_QUICK = 0.4  # the share of a kernel's time that its quick formula takes
+_QUICK = 0.5  # the share of a kernel's time that its quick formula takes
 # XLA's functions, in single and double precision. It has vector code for a few.
 _IN_XLA = {
     **dict.fromkeys([("c", "exp"), ("c", "sin"), ("c", "cos")], (2.7, 12)),
@@ -65,9 +65,8 @@ def pays_to_repeat(
         with apart(expression.dtypes):
             times = _times(resolved(expression, Version.SUMMED))
         unfused, fused = unfused + points * times[0], fused + points * times[1]
-    stored = (
-        unfused + size / 8 * (1 + readers) * _TRANSFER + count(aval.shape) * sums * _LONG_SUM_IN_XLA
-    )
+    # A reader's own arithmetic takes as long as reading would, so only the writing counts.
+    stored = unfused + size / 8 * 2 * _TRANSFER + count(aval.shape) * sums * _LONG_SUM_IN_XLA
     return size > _MOST_STORED or readers * fused <= stored
 
 

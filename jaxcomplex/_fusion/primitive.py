@@ -241,10 +241,35 @@ def _transpose(cotangents: Sequence[Any], *operands: Any, region: Region) -> lis
     types = [x.aval if i in unknown else jax.typeof(x) for i, x in enumerate(operands)]
     transposed, reached = _transposed(region, unknown, live)
     given = [x for i, x in enumerate(operands) if i not in unknown] + [cotangents[i] for i in live]
-    shares = dict(zip(reached, run_checked(transposed, region.sizes(types), given), strict=True))
+    sizes = region.sizes(types)
+    results = _repeating_where_possible(transposed, sizes, given)
+    show_faults_in(transposed, sizes, given, results, run_region)
+    shares = dict(zip(reached, results, strict=True))
     return [
         in_type(x, sharded_as(x, shares[i])) if i in shares else None for i, x in enumerate(types)
     ]
+
+
+def _repeating_where_possible(
+    region: Region, sizes: Sequence[Any], operands: Sequence[Any]
+) -> list[Any]:
+    """A sum whose terms are the same along one of its own axes is found once, and repeated."""
+    varying, results = region.axes_of_values(), {}
+    for i, (term, axes) in enumerate(zip(region.expression.outputs, region.results, strict=True)):
+        box = sorted(varying[term])
+        if region.is_summed(axes) and len(box) < region.rank == len({*box, *spanned(axes)}):
+            kept = tuple(box.index(x) if x in box else None for x in axes)
+            once = _value(region, term, box, sizes, operands, kept)
+            results[i] = jnp.broadcast_to(once, shape_of(axes, sizes))
+    return _with_the_rest(results, region, sizes, operands)
+
+
+def _with_the_rest(
+    results: dict[int, Any], region: Region, sizes: Sequence[Any], operands: Sequence[Any]
+) -> list[Any]:
+    rest = [i for i in range(len(region.results)) if i not in results]
+    others = run_region(_part(region, rest), sizes, operands)
+    return _in_order([*results, *rest], [*results.values(), *others])
 
 
 @functools.lru_cache(maxsize=256)
@@ -340,19 +365,27 @@ def _with_matrix_products(
             a, b = (_value(region, *factor, sizes, operands) for factor in factors)
             product = jnp.einsum(a, spans[0], b, spans[1], spanned(axes), precision="highest")
             results[i] = product.reshape(shape_of(axes, sizes))
-    rest = [i for i in range(len(region.results)) if i not in results]
-    others = run_region(_part(region, rest), sizes, operands)
-    return _in_order([*results, *rest], [*results.values(), *others])
+    return _with_the_rest(results, region, sizes, operands)
 
 
 def _value(
-    region: Region, value: int, axes: list[int], sizes: Sequence[Any], operands: Sequence[Any]
+    region: Region,
+    value: int,
+    axes: list[int],
+    sizes: Sequence[Any],
+    operands: Sequence[Any],
+    kept: Axes | None = None,
 ) -> Any:
-    """One of the expression's values, as an array over the axes that it depends on."""
+    """One of the expression's values, over the axes that it depends on, or summed to `kept`."""
     expression, read = dataclasses.replace(region.expression, outputs=(value,)).only([0])
-    own = tuple(tuple(x if x is None else axes.index(x) for x in region.operands[i]) for i in read)
-    part = Region(expression, len(axes), own, (tuple(range(len(axes))),))
-    part = part._replace(repeats_bits=region.repeats_bits)
+    part = region._replace(
+        expression=expression,
+        rank=len(axes),
+        operands=tuple(
+            tuple(x if x is None else axes.index(x) for x in region.operands[i]) for i in read
+        ),
+        results=(tuple(range(len(axes))) if kept is None else kept,),
+    )
     return run_region(part, [sizes[axis] for axis in axes], [operands[i] for i in read])[0]
 
 

@@ -139,7 +139,7 @@ struct Expm1Core : ExpCore<V, Accuracy::kHigh> {
 // amplifies up to 16 times. Past that the bound is in norm.
 // Ordinary: as for exp.
 // Worst of expm1 in complex64: 0.75 at -87.47046-3.95599j
-// Worst of expm1 in complex128: 0.74 at -707.5253905869283+2.719395332666723j
+// Worst of expm1 in complex128: 0.75 at -707.5143337781528-0.37685139545295154j
 // Bits of expm1: fe495effd5ccbd92 03241ffbb42915dd
 struct Expm1 : Mirrored {
   template <class V>

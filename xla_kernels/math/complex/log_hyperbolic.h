@@ -11,7 +11,7 @@ namespace jaxcomplex::JC_TARGET {
 // functions in their arguments. The real part cancels only where the imaginary one is as large as
 // its terms.
 // Ordinary: as for tanh.
-// Worst of log_cosh in complex64: 0.77 at 9.104369e-20-5.2385394e-23j
+// Worst of log_cosh in complex64: 0.79 at 1.0224768e-19+5.089384e-20j
 // Worst of log_cosh in complex128: 0.79 at 0.3079463487145562-0.6171843737683069j
 // Bits of log_cosh: 6862dbaacebf4313 8256d426db3b0274
 struct LogCosh : Even {

@@ -59,7 +59,7 @@ JC_INLINE Results<V, 2> rescaled_logistic(Complex<V> z, Call op) {
 
 // Budget, in norm: 0.71 for rounding both parts, and standard functions in sums that do not cancel.
 // Ordinary: as for exp.
-// Worst of sigmoid in complex64: 0.96 at -87.363945+2.2618334j
+// Worst of sigmoid in complex64: 1.03 at -87.165344+87.171074j
 // Worst of sigmoid in complex128: 0.95 at -708.1369669298675+3.8978347925421915j
 // Bits of sigmoid: 2fb68951712ce5cf 6a8271a0ddd02e68
 struct Sigmoid : Mirrored {
@@ -92,7 +92,7 @@ struct Sigmoid : Mirrored {
 
 // Budget, in norm: as for sigmoid, and then the standard log and atan2.
 // Ordinary: as for sigmoid, and x finite, since it is added to a double word.
-// Worst of softplus in complex64: 0.96 at -87.363945+2.2618334j
+// Worst of softplus in complex64: 1.03 at -87.165344+87.171074j
 // Worst of softplus in complex128: 0.95 at -708.1369669298675+3.8978347925421915j
 // Bits of softplus: 1da411b9e3b43e26 f6117a4560e786c4
 struct Softplus : Mirrored {

@@ -6,6 +6,7 @@
 // infinite one, and next to them a small part keeps its digits.
 #pragma once
 
+#include "xla_kernels/lanes/interleaved.h"
 #include "xla_kernels/math/balanced.h"
 #include "xla_kernels/math/real/atan2.h"
 #include "xla_kernels/math/real/exp.h"
@@ -56,7 +57,9 @@ JC_SHARED_WHEN_COLD Complex<Dw<V>> by_squaring(Complex<V> z, V n, V& k) {
     const MaskOf<V> set = rest > digit - 0.25;
     if (any(set))
       next = select(set, inline_product(next, base), next), rest = select(set, rest - digit, rest);
-    power = select(going, normalised(next), power);
+    // Not normalising keeps the chain short. The low words stay below n u, so their squares are
+    // too small to count.
+    power = all(going) ? next : select(going, next, power);
     if constexpr (!kIsDouble<V>) {
       // With three squarings to go, 2^64 is the most that it has reached.
       if (const MaskOf<V> far = (digit == 8) & going & (abs(n) > V::kBias + 1); any(far)) {
@@ -64,6 +67,19 @@ JC_SHARED_WHEN_COLD Complex<Dw<V>> by_squaring(Complex<V> z, V n, V& k) {
         power = times_power_of_two(power, power_of_two(-size)), k = fma(size, 8, k);
       }
     }
+  }
+  return normalised(power);
+}
+
+// The loop needs every register, so interleaved chains would only spill. It takes them in turn.
+template <class V, int... i>
+JC_INLINE auto by_squaring(Complex<Interleaved<V, i...>> z, Interleaved<V, i...> n,
+                           Interleaved<V, i...>& k) {
+  Complex<Dw<Interleaved<V, i...>>> power;
+  for (size_t j = 0; j < sizeof...(i); ++j) {
+    const auto [re, im] = by_squaring(Complex<V>{z.re.part[j], z.im.part[j]}, n.part[j], k.part[j]);
+    power.re.hi.part[j] = re.hi, power.re.lo.part[j] = re.lo;
+    power.im.hi.part[j] = im.hi, power.im.lo.part[j] = im.lo;
   }
   return power;
 }
@@ -151,8 +167,9 @@ JC_INLINE Results<V, 3> raised(Complex<V> given_z, P p, V q, V residue) {
 // Ordinary: z can be scaled to near 1, and its smaller part and w then stay normal. For an integer
 // w the squarings stay in range, and for any other the phase needs no Payne-Hanek reduction. At
 // z = 0, w is 0 or has a positive real part.
-// Worst of power in complex64: 1.02 at 11362.907+11362.907j, -9+0j
-// Worst of power in complex128: 0.73 at -0-0.8594068761695295j, 0.5513734841334811+0j
+// Worst of power in complex64: 1.05 at 0.5700997+0.04878657j, 156+0j
+// Worst of power in complex128: 0.75 at 0.10848215244524795-1.7774966162013155j,
+//     43.167202845914446+0j
 // Bits of power: 14302155a80ab510 f79f3d7420118712
 struct Power : Mirrored {
   using OperandKinds = Kinds<kComplex, kComplex>;
@@ -192,7 +209,7 @@ struct Power : Mirrored {
 // not, the results are Power's.
 //
 // Budget and range: Power's. An ordinary n is so small that one word holds it. These are for n = 7:
-// Worst of whole_power in complex64: 0.87 at -2.0068558e-06+3.1807135e-06j
+// Worst of whole_power in complex64: 0.90 at 4.9919077e-14-3.5563112e-06j
 // Worst of whole_power in complex128: 0.71 at -805304659.9596621-805304659.9596621j
 // Bits of whole_power: 3eccda60ffd7fe10 72e3e11a0d054a1a
 struct WholePower : Mirrored {
@@ -230,8 +247,8 @@ struct WholePower : Mirrored {
 // Budget, in norm: 0.71 for rounding both parts. A squaring doubles an error of some u^2. In a
 // cube, rounding each bracket costs up to 1 more.
 // Ordinary: all but NaN and the pole.
-// Worst of small_power in complex64: 0.96 at -5.1744877e-14-2.2278781e-13j
-// Worst of small_power in complex128: 0.71 at 500917814869752.1+500917814869752.1j
+// Worst of small_power in complex64: 1.47 at -0.49532247+0.86853826j
+// Worst of small_power in complex128: 1.45 at 140.3341009790255-140.3305380079166j
 // Bits of small_power: 1f9b9cc431505e8c 74527188e2af1cfc
 struct SmallPower : Mirrored {
   using OperandKinds = Kinds<kComplex, kInteger>;
@@ -300,8 +317,8 @@ struct SmallPower : Mirrored {
 
 // Budget, in norm: 0.71 for rounding both parts.
 // Ordinary: all but infinities.
-// Worst of square in complex64: 0.78 at 9.498138e-20+1.2815889e-22j
-// Worst of square in complex128: 0.74 at -6.601956882361138e-159-1.1060936021191144e-154j
+// Worst of square in complex64: 0.85 at 9.604225e-20-3.3991462e-25j
+// Worst of square in complex128: 0.82 at 1.2442078710875108e-154-4.238944319518832e-156j
 // Bits of square: 506544e9f23eb6d9 4ecf17d854baf5a5
 struct Square : Mirrored {
   static constexpr int kSlopes = 0;  // the slope is 2z

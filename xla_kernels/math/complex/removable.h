@@ -34,8 +34,8 @@ JC_INLINE V overflowing(V exponent, V other) {
 // Budget, in norm: 0.71 for rounding both parts, and expm1's high-accuracy functions. The series
 // stops at u/16, and its plain roundings are damped by |z| < 1/8.
 // Ordinary: as for exp, and a part over |z|^2 is a product of three magnitudes.
-// Worst of exprel in complex64: 1.02 at -5.8143933e+37+6.831837e+37j
-// Worst of exprel in complex128: 1.03 at -3.6082691983126277e+307-3.4442486546817876e+307j
+// Worst of exprel in complex64: 1.04 at -4.580033e+37-6.2496173e+37j
+// Worst of exprel in complex128: 1.05 at -2.5232654381322916e+307+3.313711950128801e+307j
 // Bits of exprel: a1c135b5cc81ba6c 35a1100fba29142c
 struct Exprel : Mirrored {
   static constexpr int kFormulas = 2;

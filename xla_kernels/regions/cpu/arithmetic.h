@@ -38,6 +38,12 @@ JC_INLINE void sweep(const Command& command, const Frame& frame, Formula formula
   sweep<V>(command, frame, formula, std::make_index_sequence<kInputs>{});
 }
 
+// So many numbers of any type, as the compiler's own vector.
+template <class U, int kCount>
+struct VectorOf {
+  typedef U Type __attribute__((vector_size(kCount * sizeof(U))));
+};
+
 template <class To, class From, class T>
 JC_OUTLINE void convert(const Command& command, const Frame& frame) {
   const char* from = frame.at<char>(command.inputs[0]);
@@ -45,57 +51,22 @@ JC_OUTLINE void convert(const Command& command, const Frame& frame) {
   const int length = frame.length<T>(command.outputs[0]);
   if (!command.inputs[0].varies)
     return fill(to, length, bit_cast<BitsOf<T>>(static_cast<To>(get<From>(from))));
-  // In groups of a fixed size, which compilers turn into vectors.
-  for (int start = 0; start < length; start += 16) {
-    From group[16];
-    To converted[16];
-    memcpy(group, from + start * sizeof(From), sizeof group);
-    for (int i = 0; i < 16; ++i) converted[i] = static_cast<To>(group[i]);
-    memcpy(to + start, converted, sizeof converted);
+  constexpr int kWidth = Lanes<double>::kWidth;
+  for (int i = 0; i < length; i += kWidth) {
+    typename VectorOf<From, kWidth>::Type given;
+    memcpy(&given, from + i * sizeof(From), sizeof given);
+    const auto converted = __builtin_convertvector(given, typename VectorOf<To, kWidth>::Type);
+    memcpy(to + i, &converted, sizeof converted);
   }
 }
 
-// For operations that have no vector instruction. It calls function(a, b, result) on kFew elements.
-constexpr int kFew = 16;
-template <class U, class Function>
-JC_OUTLINE void each_group(const Command& command, const Frame& frame, Function function) {
-  using T = std::conditional_t<sizeof(U) == 4, float, double>;
-  U x[2][kFew], result[kFew];
-  for (int start = 0; start < frame.length<T>(command.outputs[0]); start += kFew) {
-    for (int k = 0; k < 2; ++k) {
-      const U* from = frame.at<U>(command.inputs[k]);
-      if (command.inputs[k].varies) {
-        memcpy(x[k], from + start, sizeof x[k]);
-      } else if (start == 0) {  // only then, since the result may replace it
-        for (U& each : x[k]) each = get<U>(from);
-      }
-    }
-    function(x[0], x[1], result);
-    memcpy(frame.at<U>(command.outputs[0]) + start, result, sizeof result);
-  }
-}
-
-template <class Integer>
-JC_INLINE void divide_integers(const Integer* __restrict a, const Integer* __restrict b,
-                               Integer* __restrict to) {
-  using Unsigned = std::make_unsigned_t<Integer>;
-  Unsigned large = 0;
-  for (int i = 0; i < kFew; ++i) {
-    const Integer size = a[i] ^ (a[i] >> (8 * sizeof(Integer) - 1));
-    large |= static_cast<Unsigned>(size | b[i]) | (static_cast<Unsigned>(b[i]) - 1);
-  }
-  // With a divisor above 0 and 31 bits in each, doubles give the quotient, and do so in vectors.
-  if (large >> 31 == 0) {
-    for (int i = 0; i < kFew; ++i) {
-      const double above = static_cast<int32_t>(a[i]), below = static_cast<int32_t>(b[i]);
-      to[i] = static_cast<int32_t>(above / below);
-    }
-    return;
-  }
-  for (int i = 0; i < kFew; ++i) {
-    const auto negated = static_cast<Integer>(0 - static_cast<Unsigned>(a[i]));
-    to[i] = b[i] == 0 ? -1 : b[i] == -1 ? negated : a[i] / b[i];
-  }
+// For operations that have no vector instruction.
+template <class U, class V, class Function>
+JC_OUTLINE V lane_by_lane(V a, V b, Function function) {
+  U x[V::kWidth], y[V::kWidth];
+  memcpy(x, &a, sizeof x), memcpy(y, &b, sizeof y);
+  for (int i = 0; i < V::kWidth; ++i) x[i] = function(x[i], y[i]);
+  return get<V>(x);
 }
 
 // True is stored as a value with every bit set, and false as 0.
@@ -121,6 +92,34 @@ template <class V>
 JC_INLINE V integer_less(V a, V b) {
   const auto difference = a.bits() - b.bits();  // whose sign is wrong where it overflows
   return truth_of_sign<V>(difference ^ ((a.bits() ^ b.bits()) & (difference ^ a.bits())));
+}
+
+template <class V>
+JC_INLINE V integer_quotient(V a, V b) {
+  using Unsigned = typename V::Unsigned;
+  using Integer = std::make_signed_t<Unsigned>;
+  const auto size = a.bits() ^ truth_of_sign<V>(a.bits()).bits();
+  if (!all(sign_bit(integer_is_zero<V>((size | b.bits() | (b.bits() - 1)) >> 31)))) {
+    return lane_by_lane<Integer>(a, b, [](Integer x, Integer y) {
+      return y == 0 ? -1 : y == -1 ? static_cast<Integer>(0 - static_cast<Unsigned>(x)) : x / y;
+    });
+  }
+  // With a divisor above 0 and 31 bits in each, doubles give the quotient.
+  using Integers = typename VectorOf<Integer, V::kWidth>::Type;
+  using Narrow = typename VectorOf<int32_t, V::kWidth>::Type;
+  using Doubles = typename VectorOf<double, V::kWidth>::Type;
+#define JC_AS(Type, x) __builtin_convertvector(x, Type)
+  const Doubles quotient = JC_AS(Doubles, JC_AS(Narrow, get<Integers>(&a))) /
+                           JC_AS(Doubles, JC_AS(Narrow, get<Integers>(&b)));
+  const Integers whole = JC_AS(Integers, JC_AS(Narrow, quotient));
+#undef JC_AS
+  return get<V>(&whole);
+}
+
+// It is exact, and so the same in every maths library.
+template <class V, class T = typename V::Element>
+JC_INLINE V remainder_of(V a, V b) {
+  return lane_by_lane<T>(a, b, [](T x, T y) { return static_cast<T>(fmod(double{x}, double{y})); });
 }
 
 // A shift by the value's width or more gives 0.
@@ -223,6 +222,7 @@ JC_INLINE void compute(const Command& command, const Frame& frame) {
     JC_BINARY(kSubtract, a - b)
     JC_BINARY(kMultiply, a * b)
     JC_BINARY(kDivide, divided(a, b))
+    JC_BINARY(kRemainder, remainder_of(a, b))
     JC_BINARY(kMaximum, maximum(a, b))
     JC_BINARY(kMinimum, -maximum(-a, -b))
     JC_BINARY(kLess, truth<V>(a < b))
@@ -236,6 +236,7 @@ JC_INLINE void compute(const Command& command, const Frame& frame) {
     JC_ON_BITS(kIntegerAdd, +)
     JC_ON_BITS(kIntegerSubtract, -)
     JC_ON_BITS(kIntegerMultiply, *)
+    JC_BINARY(kIntegerDivide, integer_quotient(a, b))
     JC_BINARY(kIntegerLess, integer_less(a, b))
     JC_BINARY(kIntegerEqual, integer_is_zero<V>(a.bits() ^ b.bits()))
     JC_CASE(kSelect, 3, (V m, V a, V b), V::of_bits((m.bits() & a.bits()) | (~m.bits() & b.bits())))
@@ -256,12 +257,6 @@ JC_INLINE void compute(const Command& command, const Frame& frame) {
     case Opcode::kComplexDivide:
       sweep<V, 4>(command, frame, [](V a, V b, V c, V d) { return complex_quotient(a, b, c, d); });
       return mend_quotients<T>(command, frame);
-    case Opcode::kRemainder:  // which is exact, and so the same in every maths library
-      return each_group<T>(command, frame, [](const T* a, const T* b, T* to) {
-        for (int i = 0; i < kFew; ++i) to[i] = static_cast<T>(fmod(double{a[i]}, double{b[i]}));
-      });
-    case Opcode::kIntegerDivide:
-      return each_group<Integer>(command, frame, divide_integers<Integer>);
     case Opcode::kResizeFloat:
       return convert<T, OtherFloat, T>(command, frame);
     case Opcode::kResizeInteger:

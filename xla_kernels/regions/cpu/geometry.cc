@@ -11,8 +11,9 @@ namespace {
 // worth waking a thread for.
 constexpr double kTaskCost = 1e6;
 constexpr int64_t kFewTasks = 8;
-// Beyond kFewTasks, tasks are split only while their partial sums take at most this much memory.
-constexpr double kShareBytesPerPoint = 1.0 / 16;
+// Beyond kFewTasks, tasks are split only while they add this little, in cost and in bytes of
+// partial sums.
+constexpr double kAddedPerPoint = 1.0 / 16;
 // The costs of starting a command or a row, and of loading or storing one strided number.
 constexpr double kDispatchCost = 200, kGatherCost = 16;
 constexpr double kCarryCost = 3;  // the extra cost of a sum that keeps the columns
@@ -222,7 +223,8 @@ Geometry choose_tiles(Program& program) {
   return geometry;
 }
 
-// Halves the tasks again and again, along the axis that leaves the fewest partial sums to keep.
+// Halves the tasks again and again, along the axis that adds least: partial sums to keep, and work
+// that does not depend on the axis, which each task must then repeat.
 void choose_tasks(const Program& program, Geometry& geometry) {
   double points = 1, cost = 0;
   for (int axis = 0; axis < geometry.rank; ++axis)
@@ -246,6 +248,20 @@ void choose_tasks(const Program& program, Geometry& geometry) {
     return total;
   };
 
+  const std::vector<Work> work = work_of(program);
+  const auto repeated_cost = [&] {
+    double total = 0;
+    for (const Work& part : work) {
+      double each = part.cost, times = 1;
+      for (int axis = 0; axis < geometry.rank; ++axis) {
+        part.axes >> axis& 1 ? each *= static_cast<double>(geometry.sizes[axis])
+                             : times *= static_cast<double>(tasks[axis]);
+      }
+      total += each * (times - 1);
+    }
+    return total;
+  };
+
   // The more tasks there are, the more work each must have, since each repeats the commands that
   // its tiles have in common.
   for (int64_t count = 1;
@@ -256,10 +272,11 @@ void choose_tasks(const Program& program, Geometry& geometry) {
       if (tasks[axis] == geometry.tiles[axis]) continue;
       const int64_t before =
           std::exchange(tasks[axis], std::min(2 * tasks[axis], geometry.tiles[axis]));
-      if (const double bytes = share_bytes(); best < 0 || bytes < least) best = axis, least = bytes;
+      const double added = share_bytes() + repeated_cost();
+      if (best < 0 || added < least) best = axis, least = added;
       tasks[axis] = before;
     }
-    if (best < 0 || (count >= kFewTasks && least > points * kShareBytesPerPoint)) return;
+    if (best < 0 || (count >= kFewTasks && least > points * kAddedPerPoint)) return;
     count /= tasks[best];
     tasks[best] = std::min(2 * tasks[best], geometry.tiles[best]);
     count *= tasks[best];
