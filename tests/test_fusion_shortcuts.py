@@ -105,3 +105,13 @@ def test_real_tanh_and_powers_are_within_an_ulp(dtype, opcodes):
         points = [(mpmath.mpf(x.real), x.imag) for x in z.tolist()]
         assert errors_in_norm(results.real, [mpmath.tanh(x) for x, _ in points]).max() <= 1
         assert errors_in_norm(results.imag, [x**y for x, y in points]).max() <= 1
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("exponent", [0.5, -0.5, -1.5, 2.0, -3.0, 3.5, -4.0])
+def test_so_is_a_real_power_by_products_and_a_root(exponent, dtype):
+    z = np.exp(4 * np.asarray(normal(0, (2000,))).real).astype(dtype)
+    results = one_term_of_many(lambda z: jax.lax.complex(z.real**exponent, z.imag), z)
+    with mpmath.workprec(150):
+        truths = [mpmath.mpf(x) ** exponent for x in z.real.tolist()]
+        assert errors_in_norm(results.real, truths).max() <= 1

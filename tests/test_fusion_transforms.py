@@ -223,3 +223,13 @@ def test_one_export_serves_any_size_and_both_platforms():
     assert "jaxcomplex_region" in calls(stored.call, *ARGUMENTS)
     for arguments in (ARGUMENTS, (X[:1], K[:3], C[:3])):
         assert_close(stored.call(*arguments), f(*arguments))
+
+
+def test_a_gradient_that_is_the_same_along_an_axis_is_summed_once():
+    def f(c):
+        return (jnp.exp(1j * X)[:, None] * 2 * c).sum(1)
+
+    _, pull_back = jax.vjp(jc.upgrade(f), C)
+    assert_close(pull_back(X + 1j), jax.vjp(f, C)[1](X + 1j))
+    equations = jax.make_jaxpr(pull_back)(X + 1j).eqns
+    assert [x.params["region"].rank for x in equations if "region" in x.params] == [1]

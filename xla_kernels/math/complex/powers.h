@@ -63,7 +63,8 @@ JC_SHARED_WHEN_COLD Complex<Dw<V>> by_squaring(Complex<V> z, V n, V& k) {
     if constexpr (!kIsDouble<V>) {
       // With three squarings to go, 2^64 is the most that it has reached.
       if (const MaskOf<V> far = (digit == 8) & going & (abs(n) > V::kBias + 1); any(far)) {
-        const V size = select(far, exponent(abs(power.re.hi) + abs(power.im.hi)), V(0));
+        const V norm = max(abs(power.re.hi) + abs(power.im.hi), kTwoTo<1 - V::kBias>);
+        const V size = select(far, exponent(norm), V(0));
         power = times_power_of_two(power, power_of_two(-size)), k = fma(size, 8, k);
       }
     }
@@ -249,7 +250,7 @@ struct WholePower : Mirrored {
 // Ordinary: all but NaN and the pole.
 // Worst of small_power in complex64: 1.47 at -0.49532247+0.86853826j
 // Worst of small_power in complex128: 1.45 at 140.3341009790255-140.3305380079166j
-// Bits of small_power: 1f9b9cc431505e8c 74527188e2af1cfc
+// Bits of small_power: 1af2234c7475f87b 522032fd4d678fcb
 struct SmallPower : Mirrored {
   using OperandKinds = Kinds<kComplex, kInteger>;
 
