@@ -18,6 +18,7 @@ from fusion_cases import (
     with_tangent,
 )
 from jax import lax
+from jax.experimental import jet
 from jax.sharding import AxisType, NamedSharding
 from jax.sharding import PartitionSpec as P
 from numpy.testing import assert_allclose
@@ -233,3 +234,24 @@ def test_a_gradient_that_is_the_same_along_an_axis_is_summed_once():
     assert_close(pull_back(X + 1j), jax.vjp(f, C)[1](X + 1j))
     equations = jax.make_jaxpr(pull_back)(X + 1j).eqns
     assert [x.params["region"].rank for x in equations if "region" in x.params] == [1]
+
+
+def logarithm_of_a_sine(z):
+    return jnp.log(3 + jnp.sin(z))
+
+
+def test_the_backward_pass_of_a_chain_reads_the_saved_slopes():
+    z = normal(0, (5000,))
+    _, pull_back = jax.vjp(jc.upgrade(logarithm_of_a_sine), z)
+    assert_close(pull_back(z), jax.vjp(logarithm_of_a_sine, z)[1](z))
+    text = jax.jit(pull_back).lower(z).as_text()
+    assert not re.search(r'@jaxcomplex_(log|sin)|ops = "\w', text)
+
+
+def test_jet_of_only_the_backward_pass_reads_them_rightly():
+    z = normal(0, (5000,))
+
+    def series(f):
+        return jet.jet(lambda w: jax.vjp(f, z)[1](w)[0], [z], [[z * z, z + 1]])
+
+    assert_close(series(jc.upgrade(logarithm_of_a_sine)), series(logarithm_of_a_sine))

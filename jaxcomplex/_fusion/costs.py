@@ -19,20 +19,27 @@ from jaxcomplex._programs.two_versions import two_versions_p
 from jaxcomplex._runtime.call_cost import KERNEL_CALL, count, pays
 from jaxcomplex._runtime.kernels import kernel_of
 
-_REGION_CALL = 1500
+_REGION_CALL, _PLANNING = 1200, 25  # for a call, and for each of its operations
 # For each element: of a real function in a region, of arithmetic, and of a complex array that is
 # read or written. A kernel's time is in its op's definition.
-_FUNCTION, _ARITHMETIC, _TRANSFER, _GATHER = 1.3, 0.04, 0.35, 2
+_FUNCTION, _ARITHMETIC, _TRANSFER, _GATHER = 2.5, 0.04, 0.35, 2
 _QUICK = 0.5  # the share of a kernel's time that its quick formula takes
-# XLA's functions, in single and double precision. It has vector code for a few.
+# The functions that are quicker than usual in a region, and in XLA in single and double precision.
+_IN_A_REGION = {
+    **dict.fromkeys(["exp", "log", "logistic"], 0.4),
+    **dict.fromkeys(["sin", "cos", "tanh", "atan2"], 0.9),
+    **dict.fromkeys(["abs", "sign", "div"], 0.3),
+}
 _IN_XLA = {
     **dict.fromkeys([("c", "exp"), ("c", "sin"), ("c", "cos")], (2.7, 12)),
-    **dict.fromkeys([("f", "sin"), ("f", "cos")], (0.8, 8)),
-    **dict.fromkeys([("f", "exp"), ("f", "log"), ("f", "tanh"), ("f", "logistic")], (0.4, 2)),
     **dict.fromkeys([("c", "abs"), ("c", "sign")], (0.5, 1.5)),
     ("c", "div"): (1.2, 3.5),
+    **{("f", x): (0.4, 2) for x in ["exp", "exp2", "log", "log1p", "tanh", "logistic", "atan"]},
+    **{("f", x): (0.8, 6) for x in ["sin", "cos", "sinh", "cosh", "expm1"]},
+    **{("f", x): (2.3, 6) for x in ["asinh", "acosh", "atanh"]},
+    **{("f", x): (0.6, 30) for x in ["asin", "acos"]},
 }
-_OTHER_FUNCTION, _LONG_SUM_IN_XLA = 15, 1
+_OTHER_FUNCTION, _LONG_SUM_IN_XLA, _LONG_REAL_SUM_IN_XLA = 15, 1, 0.15
 _CACHED_POINTS, _SHORT_ROW, _SHORT_SUM = 2**16, 16, 32
 
 # A region is *over pairs* if its box has at least so many points, and so many times as many as its
@@ -112,12 +119,9 @@ def calls_in(expression: Expression) -> int:
 
 def _time_in_xla(region: Region, sizes: Sequence[Any]) -> float:
     each = _times(region.expression)[0] + _ARITHMETIC * len(region.results)
-    if count(sizes) >= _CACHED_POINTS:
-        each += (
-            _LONG_SUM_IN_XLA
-            * _scale(region.expression)
-            * (_longest_sum(region, sizes) > _SHORT_SUM)
-        )
+    if count(sizes) >= _CACHED_POINTS and _longest_sum(region, sizes) > _SHORT_SUM:
+        is_real = all(x.kind != "c" for x in region.expression.dtypes_of(region.expression.outputs))
+        each += (_LONG_REAL_SUM_IN_XLA if is_real else _LONG_SUM_IN_XLA) * _scale(region.expression)
     return calls_in(region.expression) * KERNEL_CALL + count(sizes) * each
 
 
@@ -137,7 +141,8 @@ def _time_fused(region: Region, sizes: Sequence[Any]) -> float:
     expression = region.expression
     dtypes = (*expression.dtypes[: expression.arity], *expression.dtypes_of(expression.outputs))
     each = _times(expression)[1] + sum(map(transfer, arrays, dtypes))
-    return _REGION_CALL + count(sizes) * (each + region.copies * 2 * _TRANSFER * _scale(expression))
+    each += region.copies * 2 * _TRANSFER * _scale(expression)
+    return _REGION_CALL + _PLANNING * len(expression.operations) + count(sizes) * each
 
 
 def _scale(expression: Expression) -> int:
@@ -157,15 +162,13 @@ def _times(expression: Expression) -> tuple[float, float]:
             theirs = own + 4 * _TRANSFER * scale
             if FOR_JAX in operation.params and name in QUICK_KERNELS:
                 own *= _QUICK
-        elif (dtype.kind, name) in _IN_XLA:
-            theirs = _IN_XLA[dtype.kind, name][is_wide(dtype)]
-            own = min(theirs, (0.3 if name in ("div", "abs") else _FUNCTION / 2) * scale)
-        elif is_arithmetic(name):
+        elif is_arithmetic(name) and (dtype.kind, name) not in _IN_XLA:
             is_free = name in ("real", "imag", "complex", "stop_gradient")
             own = 0 if is_free else _ARITHMETIC * scale * (1 + (dtype.kind == "c"))
             theirs = own / 2
         else:
-            own, theirs = _FUNCTION * scale, _OTHER_FUNCTION
+            own = _IN_A_REGION.get(name, _FUNCTION) * scale
+            theirs = _IN_XLA.get((dtype.kind, name), [_OTHER_FUNCTION] * 2)[is_wide(dtype)]
         in_xla, fused = in_xla + theirs, fused + own
     return in_xla, fused
 
@@ -188,7 +191,7 @@ def worth_saving(
     region: Region, sizes: Sequence[Any], moving: Sequence[int]
 ) -> Callable[[Operation], bool]:
     """The test of whether the forward pass saves an operation's results for the backward one."""
-    if not region.has_sums:
+    if not region.has_only_sums:
         return _is_slow if count(sizes) <= _FEW_POINTS else is_call
     expands = all(map(region.is_summed, region.operands))
     if count(sizes) <= (_FEW_PAIRS if expands else _FEW_TERMS):

@@ -35,7 +35,7 @@ def show_faults_in(
             expression, read = counter
             counting = Region(
                 expression, region.rank, tuple(region.operands[i] for i in read), ((),)
-            )
+            )._replace(keeps_kernels=region.keeps_kernels)
             show(functools.partial(_has_any, run, counting, sizes), [operands[i] for i in read])
     show_nans(
         *(x for x, axes in zip(results, region.results, strict=True) if region.is_summed(axes))

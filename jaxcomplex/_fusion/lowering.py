@@ -25,9 +25,10 @@ _POINTS_IN_A_PIECE = 2**20
 def on_cpu(ctx: Any, *operands: Any, region: Region) -> Sequence[Any]:
     region = region.in_memory_order()
     sizes, devices = region.sizes(ctx.avals_in), compat.partition_count(ctx)
-    fast, plain = version(region, Version.FAST), version(region, Version.PLAIN)
+    fast = version(region, Version.FAST)
+    plain = fast if region.keeps_kernels else version(region, Version.PLAIN)
     is_over_pairs, fused = costs.is_over_pairs(region, sizes), fast
-    if is_over_pairs and all(map(region.is_summed, region.results)) and not region.repeats_bits:
+    if is_over_pairs and region.has_only_sums and not region.repeats_bits:
         fused = version(region, Version.SUMMED)._replace(takes_shortcuts=True)
     if can_translate(fused.expression) and (
         region.repeats_bits or costs.is_better_fused(fused, plain, sizes)
@@ -49,7 +50,9 @@ def elsewhere(ctx: Any, *operands: Any, region: Region) -> Sequence[Any]:
 
 
 def plain_form(*operands: Any, region: Region) -> Sequence[Any]:
-    return in_xla.on_arrays(version(region, Version.PLAIN), *map(jnp.asarray, operands))
+    # The region that it shares residuals with may run as usual, so the choice stays open.
+    plain = region if region.keeps_kernels else version(region, Version.PLAIN)
+    return in_xla.on_arrays(plain, *map(jnp.asarray, operands))
 
 
 def _is_static(sizes: Sequence[Any]) -> bool:

@@ -123,6 +123,8 @@ def _jvp(operands: Sequence[Any], tangents: Sequence[Any], *, region: Region) ->
     )
     if region.is_maximum:
         return _jvp_of_maximum(region, operands, tangents)
+    if not region.has_only_sums and costs.kernels_pay(region.expression, sizes):
+        region = region._replace(keeps_kernels=True)
     forward, linear, changing = _linearized(
         region, moving, costs.worth_saving(region, sizes, moving)
     )
@@ -207,10 +209,10 @@ def _linearized(
         maker = builder.makers[value]
         if not maker or value in is_linear:
             return False
-        # The forward and backward passes may pick different versions of an op that has two. The
-        # versions agree on the op's value, but not on its residuals, so only a value is saved.
-        is_plain = len(maker.inputs) == 1 and read.isdisjoint(maker.results[1:])
-        return is_saved(maker) and (maker.primitive is not two_versions_p or is_plain)
+        # The versions of an op that has two agree on its value, but not on its residuals.
+        is_value = len(maker.inputs) == 1 and read.isdisjoint(maker.results[1:])
+        is_agreed = is_value or region.keeps_kernels or maker.primitive is not two_versions_p
+        return is_agreed and is_saved(maker)
 
     saved = [x for x in builder.sources(wanted, is_given) if builder.makers[x]]
     stored = {

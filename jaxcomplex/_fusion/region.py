@@ -29,6 +29,9 @@ class Region(NamedTuple):
     # Both must then get the same bits.
     repeats_bits: bool = False
     is_derivative: bool = False
+    # Whether the CPU must take its own version of each op that has two, at any size. The versions
+    # save different arrays for a derivative, so regions that share such arrays must agree.
+    keeps_kernels: bool = False
     takes_shortcuts: bool = False  # set at lowering; see shortcuts.py
 
     def __repr__(self) -> str:
@@ -70,6 +73,10 @@ class Region(NamedTuple):
 
     def reduce(self, terms: Any, dims: Sequence[int]) -> Any:
         return (lax.reduce_max if self.is_maximum else lax.reduce_sum)(terms, dims)
+
+    @property
+    def has_only_sums(self) -> bool:
+        return all(map(self.is_summed, self.results))
 
     def is_summed(self, axes: Axes) -> bool:
         return len(spanned(axes)) < self.rank

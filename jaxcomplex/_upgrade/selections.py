@@ -35,7 +35,7 @@ SELECTIONS = {"slice", "dynamic_slice", "gather"}
 # These only move the elements of their one operand.
 _REARRANGEMENTS = {"broadcast_in_dim", "copy", "reshape", "rev", "slice", "squeeze", "transpose"}
 
-_LARGE = 2**14  # elements
+_LARGE = 2**10  # elements
 _FEW = 4  # a selection takes few elements if it takes at most one in so many
 # Moving a selection in front of an op makes a small copy of that op. To keep the program from
 # growing much, these limit the copies of one op, and the ops that one selection is moved past.

@@ -44,12 +44,15 @@ JC_OUTLINE int quick_sweep(const Command& command, const Frame& frame, int start
 
 template <class F, class T, size_t kInputs>
 JC_INLINE void quick_call(const Command& command, const Frame& frame, int op) {
-  // The op runs on so many points at once: enough to repay the call, if all of them need it.
+  // The op runs on one chunk for a lone point, such as a pole on the diagonal. If the next chunk
+  // needs it too, it runs on enough points to repay the call.
   constexpr int kStretch = 192;
   constexpr auto kEach = std::make_index_sequence<kInputs>{};
   const int length = frame.length<T>(command.outputs[0]);
-  for (int i = 0; (i = quick_sweep<F, T>(command, frame, i, length, nullptr, kEach)) < length;) {
-    const int count = length - i < kStretch ? length - i : kStretch;
+  for (int i = 0, mended_to = -1;
+       (i = quick_sweep<F, T>(command, frame, i, length, nullptr, kEach)) < length; mended_to = i) {
+    const int most = i == mended_to ? kStretch : kChunk<T>;
+    const int count = length - i < most ? length - i : most;
     Slot rest[kInputs];
     for (size_t k = 0; k < kInputs; ++k) {
       rest[k] = command.inputs[k];
