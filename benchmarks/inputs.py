@@ -25,6 +25,7 @@ AWKWARD: dict[str, Callable[[np.ndarray, np.ndarray, float], Parts]] = {
     "huge": lambda x, y, tiny: (x / tiny, y / tiny),
     "x 1e6": lambda x, y, tiny: (x * 1e6, y),
     "y 1e6": lambda x, y, tiny: (x, y * 1e6),
+    "y 1e11": lambda x, y, tiny: (x, y * 1e11),
     "NaN": lambda x, y, tiny: (x * np.nan, y * np.nan),
 }
 MIXED = ["tiny y", "tiny x", "tiny", "y 1e6", "NaN"]

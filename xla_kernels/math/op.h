@@ -7,6 +7,9 @@
 //   special(...)    the results at a NaN, a pole or the like
 // Tiny and huge operands are fast if it also has this, which gets them unfolded:
 //   rescaled(..., op)  the results, by one call of op(...) on a scaled input (rescaling.h)
+// An op of two operands and no symmetry is faster on a repeated second one if `evaluate` is these:
+//   prepared(second)           the work that needs only that operand
+//   finished(first, prepared)  the rest
 // An op with several formulas sets kFormulas, and has in place of `evaluate`:
 //   formula(...)               the number of the formula for each lane, 0 being the commonest
 //   evaluate(Formula<k>, ...)  for each k. It may get other formulas' elements in unused lanes.
@@ -52,6 +55,11 @@ template <class F, class Call, class... X>
 JC_INLINE auto call_rescaled(long, Call op, X... x) {
   return op(x...);
 }
+
+template <class F, class = void>
+constexpr bool kPrepares = false;
+template <class F>
+constexpr bool kPrepares<F, decltype(void(&F::template prepared<Lanes<float>>))> = true;
 
 template <int k>
 struct Formula {

@@ -102,11 +102,44 @@ JC_INLINE int list_lanes(MaskOf<V> m, int first, int* list, int length) {
 
 constexpr int kOwnFormula = -1;
 
+template <class V>
+JC_INLINE bool is_repeat(Complex<V> z, Complex<V> w) {
+  const MaskOf<V> signs_differ = (sign_bit(z.re) ^ sign_bit(w.re)) |
+                                 (sign_bit(z.im) ^ sign_bit(w.im));  // as those of zeros may
+  return all((z.re == w.re) & (z.im == w.im) & !signs_differ);
+}
+
+// As `sweep`, but it prepares the second operand only where that changes.
+template <class F, class T, int kResults>
+JC_OUTLINE int sweep_prepared(const Buffers<T>& given, int count) {
+  using V = HotLanes<T>;
+  const Buffers<T> buffers = given;
+  for (int i = 0; i < count;) {
+    const OperandsOf<F, V> first = load_operands<F, V>(buffers, i);
+    if (!all(is_ordinary<F>(first))) return i;
+    const auto prepared = F::prepared(argument<F, 1>(first));
+    for (const int start = i; i < count; i += V::kWidth) {
+      const OperandsOf<F, V> operands = load_operands<F, V>(buffers, i);
+      if (i > start && !is_repeat(operands[1], first[1])) break;
+      prefetch_buffers<F, V>(buffers, i, FirstIndices<1>{}, FirstIndices<kResults>{});
+      if (JC_UNLIKELY(!all(is_ordinary<F>(OperandsOf<F, V>{operands[0], first[1]})))) return i;
+      store_results<F>(buffers, i, F::finished(argument<F, 0>(operands), prepared),
+                       FirstIndices<kResults>{});
+    }
+  }
+  return count;
+}
+
 // Computes the first kResults results. It stops at the first group of lanes that are not all
 // ordinary, and returns how many elements it has done.
 template <class F, class T, int kResults, int kFormula = kOwnFormula>
 JC_OUTLINE int sweep(const Buffers<T>& given, int count) {
   using V = HotLanes<T>;
+  if constexpr (kPrepares<F> && V::kWidth > 1) {
+    if (count > V::kWidth &&
+        is_repeat(load_operands<F, V>(given, 0)[1], load_operands<F, V>(given, V::kWidth)[1]))
+      return sweep_prepared<F, T, kResults>(given, count);
+  }
   const Buffers<T> buffers = given;  // a copy, which the stores cannot alias
   for (int i = 0; i < count; i += V::kWidth) {
     const OperandsOf<F, V> operands = load_operands<F, V>(buffers, i);

@@ -72,13 +72,30 @@ struct Divide : Op {
     return !(has_inf(z) | ((small > 0) & (small * power_of_two(Balanced<V>(z).k) < kLeast)));
   }
 
+  template <class V>
+  struct Denominator {
+    Balanced<V> below;
+    Dw<V> factor;  // one over its squared modulus
+  };
+
+  template <class V>
+  static JC_INLINE Denominator<V> prepared(Complex<V> w) {
+    const Balanced<V> below(w);
+    return {below, reciprocal(below.norm())};
+  }
+
+  template <class V>
+  static JC_INLINE Results<V, 3> evaluate(Complex<V> z, Complex<V> w) {
+    return finished(z, prepared(w));
+  }
+
   // The factor is scaled up, or the low word of a small part of the quotient would underflow.
   template <class V>
-  static JC_INLINE Results<V, 3> evaluate(Complex<V> given_z, Complex<V> given_w) {
+  static JC_INLINE Results<V, 3> finished(Complex<V> given_z, const Denominator<V>& denominator) {
     constexpr int kLift = kLevel<V> + 16;
-    const Balanced<V> above(given_z), below(given_w);
+    const auto& [below, factor] = denominator;
+    const Balanced<V> above(given_z);
     const Complex<V> z = above.z, w = below.z;
-    const Dw<V> factor = reciprocal(below.norm());
     const Dw<V> lifted = times_power_of_two(factor, V(kTwoTo<kLift>));
     const Complex<Dw<V>> top{dot(z.re, w.re, z.im, w.im), dot(z.im, w.re, -z.re, w.im)};
     // The low words would turn -0 into +0.

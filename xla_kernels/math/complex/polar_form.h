@@ -45,11 +45,26 @@ struct Polar : Op {
   }
 
   template <class V>
+  struct Turn {
+    V angle;
+    SinCos<V> y;  // of its size
+  };
+
+  template <class V>
+  static JC_INLINE Turn<V> prepared(V angle) {
+    return {angle, sin_cos(reduce_angle(abs(angle)))};
+  }
+
+  template <class V>
+  static JC_INLINE Results<V, 2> finished(V radius, const Turn<V>& turn) {
+    const Complex<V> value{times_sign(signed_product(abs(radius), turn.y.cos), radius),
+                           times_sign(signed_product(abs(radius), turn.y.sin), radius)};
+    return {mirrored_like(value, turn.angle), mirrored_like(rounded(turn.y.phasor()), turn.angle)};
+  }
+
+  template <class V>
   static JC_INLINE Results<V, 2> evaluate(V radius, V angle) {
-    const SinCos<V> y = sin_cos(reduce_angle(abs(angle)));
-    const Complex<V> value{times_sign(signed_product(abs(radius), y.cos), radius),
-                           times_sign(signed_product(abs(radius), y.sin), radius)};
-    return {mirrored_like(value, angle), mirrored_like(rounded(y.phasor()), angle)};
+    return finished(radius, prepared(angle));
   }
 
   template <class V, class Call>
