@@ -36,7 +36,7 @@ _PASSED_ON = {
 
 def shortcuts_in(region: Region) -> Shortcuts:
     """For a region whose results are all sums."""
-    expression, shortcuts = region.expression, {}
+    expression, shortcuts = region.expression, Shortcuts()
     read = {*expression.outputs, *(x for y in expression.operations for x in y.inputs)}
     axes, closely_read = region.axes_of_values(), set[int]()
     for operation in reversed(expression.operations):
@@ -47,7 +47,7 @@ def shortcuts_in(region: Region) -> Shortcuts:
         closely_read.update(
             x for i, x in enumerate(operation.inputs) if not (is_only_summed and i in passed)
         )
-        rule = (_IN_DERIVATIVES if region.is_derivative else _IN_VALUES).get((kind, name))
+        rule: Any = (_IN_DERIVATIVES if region.is_derivative else _IN_VALUES).get((kind, name))
         if FOR_JAX in operation.params and read.isdisjoint(operation.results[1:]):
             rule = QUICK_KERNELS.get(name.removesuffix("_with_slopes"))
         # A quotient such as z / z must be exact, or a sum of them could leave a cut. That cannot

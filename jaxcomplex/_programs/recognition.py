@@ -57,10 +57,10 @@ def vmaps_round(function: Callable[..., Any], eqn: JaxprEqn) -> Vmaps | None:
 def is_reduction_by(function: Callable[..., Any], eqn: JaxprEqn) -> bool:
     """Whether the equation is a call of a function like `logsumexp`, along any axes."""
     body = compat.opened(body_of_call(eqn))
-    operands, result = _types_of(eqn.invars), eqn.outvars[0].aval
+    operands, [result, *_] = _types_of(eqn.invars), _types_of(eqn.outvars)
     names = tuple("where" if aval.dtype == bool else "b" for aval in operands[1:])
     for maximum in (x for x in body.eqns if x.primitive.name == "reduce_max"):
-        terms = maximum.invars[0].aval
+        [terms] = _types_of(maximum.invars)
         axes = tuple(axis - terms.ndim for axis in maximum.params["axes"])  # a vmap adds in front
         keeps_axes = result.ndim == terms.ndim and result.shape != terms.shape
         return vmaps_round(_along(function, axes, keeps_axes, names), eqn) is not None
