@@ -6,7 +6,6 @@
 // infinite one, and next to them a small part keeps its digits.
 #pragma once
 
-#include "xla_kernels/lanes/interleaved.h"
 #include "xla_kernels/math/balanced.h"
 #include "xla_kernels/math/real/atan2.h"
 #include "xla_kernels/math/real/exp.h"
@@ -71,6 +70,9 @@ JC_SHARED_WHEN_COLD Complex<Dw<V>> by_squaring(Complex<V> z, V n, V& k) {
   }
   return normalised(power);
 }
+
+template <class V, int... i>
+struct Interleaved;  // only declared, since nvcc cannot compile it
 
 // The loop needs every register, so interleaved chains would only spill. It takes them in turn.
 template <class V, int... i>
