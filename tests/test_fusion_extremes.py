@@ -61,12 +61,19 @@ def test_zeros_infinities_and_nans_are_jax_s(extreme, dtype, instruction_sets):
         terms = jnp.add(z[:, None], w).real * w.imag
         return extreme(terms, 0), extreme(terms, 1)
 
+    def expected(z, w):
+        """A long reduction drops NaNs in jax 0.10.2."""
+        is_nan = jnp.isnan(jnp.add(z[:, None], w).real * w.imag)
+        return [np.where(is_nan.any(axis), np.nan, x) for axis, x in enumerate(f(z, w))]
+
     z, w = np.array(Z, dtype), np.array(W, dtype)
     z[:4], w.imag[:2] = [np.inf, -np.inf, 0, -9], [-0.0, 1e-30]
     for operands in [(z, w), (z[2:], w), (z[2:], w.real.astype(dtype))]:
         assert set(calls(jc.upgrade(f), *operands)) == {"jaxcomplex_region"}
         for _ in instruction_sets:
-            for ours, theirs in zip(jax.jit(jc.upgrade(f))(*operands), f(*operands), strict=True):
+            for ours, theirs in zip(
+                jax.jit(jc.upgrade(f))(*operands), expected(*operands), strict=True
+            ):
                 assert_array_equal(ours, theirs)
                 assert_array_equal(*(np.signbit(x[theirs == 0]) for x in (ours, theirs)))
 

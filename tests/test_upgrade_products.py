@@ -4,6 +4,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
+from fusion_cases import at_any_size  # noqa: F401
 from jax import lax
 from jax.sharding import AxisType, NamedSharding
 from jax.sharding import PartitionSpec as P
@@ -76,6 +77,7 @@ def test_the_conjugate_is_not_copied(name):
         lambda a: jnp.einsum("bji,bjk->ik", a.conj(), a),
     ],
 )
+@pytest.mark.usefixtures("at_any_size")
 def test_a_product_with_its_own_adjoint_becomes_gram(f):
     (a,) = operands((2, 9, 7))
     assert [entry.op for entry in jc.explain(f)(a).swapped] == ["gram"]
