@@ -47,10 +47,14 @@ def test_it_is_right_and_keeps_no_pairs(name, transform):
     assert temporaries(fused, Z, W) < Z.size * W.size
 
 
-@pytest.mark.parametrize("name", ["max", "min"])
-def test_ties_share_the_gradient_as_in_jax(name):
+@pytest.mark.parametrize("extreme", [jnp.max, jnp.min])
+def test_ties_share_the_gradient_as_in_jax(extreme):
+    def f(z, w):
+        return extreme(scores(z, w), 1)  # exact, so that rounding breaks no tie
+
     z, w = jnp.round(Z), jnp.round(W) + 0.5
-    plain, fused = (jax.jit(with_gradient(f)) for f in (EXTREMES[name], jc.upgrade(EXTREMES[name])))
+    assert calls(jc.upgrade(f), z, w) == ["jaxcomplex_region"]
+    plain, fused = (jax.jit(with_gradient(g)) for g in (f, jc.upgrade(f)))
     assert_close(fused(z, w), plain(z, w))
 
 
