@@ -162,7 +162,9 @@ def test_mm_and_bmm():
 def test_dot(shapes):
     a, b = random(0, shapes[0]), random(1, shapes[1])
     left, right = (lazy(x, "H" if x.ndim > 1 else "C") for x in (a, b))
-    assert_product(jc.dot(left, right), a, b, np.dot, terms=4)
+    # NumPy 2.6 deprecates its own dot for such shapes.
+    dot = np.dot if b.ndim <= 2 or a.ndim == 0 else lambda x, y: np.tensordot(x, y, (-1, -2))
+    assert_product(jc.dot(left, right), a, b, dot, terms=4)
 
 
 @pytest.mark.parametrize("shape", [(3, 4), (6, 2)])
