@@ -38,7 +38,6 @@ EXTREMES = {
 }
 
 
-@pytest.mark.each("name")
 @pytest.mark.parametrize("transform", [lambda f: f, with_gradient, with_tangent])
 @pytest.mark.parametrize("name", EXTREMES)
 def test_it_is_right_and_keeps_no_pairs(name, transform):
