@@ -33,9 +33,10 @@ def show_faults_in(
     ):
         if counter:
             expression, read = counter
+            axes = tuple(region.operands[i] for i in read)
             counting = Region(
-                expression, region.rank, tuple(region.operands[i] for i in read), ((),)
-            )._replace(keeps_kernels=region.keeps_kernels)
+                expression, region.rank, axes, ((),), keeps_kernels=region.keeps_kernels
+            )
             show(functools.partial(_has_any, run, counting, sizes), [operands[i] for i in read])
     show_nans(
         *(x for x, axes in zip(results, region.results, strict=True) if region.is_summed(axes))
