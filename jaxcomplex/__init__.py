@@ -6,6 +6,7 @@ The sign of a zero picks the side of a branch cut. On real input each op is `jax
 import typing as _typing
 
 from jaxcomplex import _interop as _interop
+from jaxcomplex import linalg as linalg
 from jaxcomplex import special as special
 from jaxcomplex import testing as testing
 from jaxcomplex._autodiff.grad import grad as grad
@@ -39,5 +40,5 @@ if not _typing.TYPE_CHECKING:  # type checkers go by the imports
     __all__ = [name for name in dir() if not name.startswith("_")]
 
     # Pickles then name a function as users do, wherever it is defined.
-    for _name in set(__all__) - {"ConjView", "special", "testing"}:
+    for _name in set(__all__) - {"ConjView", "linalg", "special", "testing"}:
         globals()[_name].__module__ = __name__

@@ -18,7 +18,7 @@ from jax.sharding import PartitionSpec
 
 from jaxcomplex._elementwise.custom_call import partitionable
 from jaxcomplex._elementwise.lowering import register_without_kernels
-from jaxcomplex._elementwise.primitive import known, merged_type
+from jaxcomplex._elementwise.primitive import known, merged_type, summed_to
 from jaxcomplex._runtime import compat
 from jaxcomplex._runtime.library import cpu_library
 from jaxcomplex._runtime.targets import BATCHED_TARGETS, PLATFORMS
@@ -30,8 +30,10 @@ class Job:
     Args:
         name: the job's row.
         jvp: (operands, tangents) -> (results, their tangents). A tangent that is zero is None.
-        transpose: (cotangents, *operands) -> the operands' cotangents, if the job is linear in any.
+        transpose: (cotangent, *operands) -> each operand's share of it, or None, for a job with one
+            result that is linear in some. Shares are summed over the axes that were broadcast.
         plain: operands -> results in plain JAX. Without it, the job needs a kernel to run.
+        has_kernel: (platform, sizes by letter) -> whether to call the kernel, and not `plain`.
         signature: that of the row, if the row is not in the library.
     """
 
@@ -42,9 +44,10 @@ class Job:
         *,
         transpose: Callable[..., Sequence[Any]] | None = None,
         plain: Callable[..., Sequence[Array]] | None = None,
+        has_kernel: Callable[[str, dict[str, Any]], bool] = lambda *_: True,
         signature: str | None = None,
     ) -> None:
-        self.name, self._jvp = name, jvp
+        self.name, self._jvp, self._has_kernel = name, jvp, has_kernel
         self._primitive = primitive = Primitive(f"jaxcomplex_{name}")
         # For each array: "c" or "r", and a character for each axis of an item.
         self._operands, self._results = (
@@ -59,10 +62,13 @@ class Job:
         compat.register_batching(primitive, self._batched)
         ad.primitive_jvps[primitive] = compat.in_own_settings(self._differentiated)
         if transpose:
-            ad.primitive_transposes[primitive] = compat.in_own_settings(transpose)
-        register_without_kernels(primitive, name, plain)
+            ad.primitive_transposes[primitive] = compat.in_own_settings(
+                functools.partial(self._transposed, transpose)
+            )
+        self._in_plain_jax = register_without_kernels(primitive, name, plain)
         for platform in PLATFORMS:
-            mlir.register_lowering(primitive, self._custom_call, platform=platform)
+            lowering = functools.partial(self._lowered, platform)
+            mlir.register_lowering(primitive, lowering, platform=platform)
 
     def __call__(self, *operands: Array, options: int = 0, **sizes: int) -> list[Array]:
         """The operands have their kinds, in one precision, and their batches broadcast.
@@ -102,11 +108,11 @@ class Job:
         rank = len(batches[0])
         if any(any(tuple(x.sharding.spec)[rank:]) for x in operands):
             raise ValueError(f"jaxcomplex.{self.name} can be sharded only along its batch's axes.")
-        batch = merged_type([_with_item(x, rank, ()) for x in operands])
+        batch = merged_type([with_item(x, rank, ()) for x in operands])
         real = np.finfo(batch.dtype).dtype
         dtypes = {"r": real, "c": np.promote_types(real, np.complex64)}
         return [
-            _with_item(batch, rank, [sizes[x] for x in axes]).update(dtype=dtypes[kind])
+            with_item(batch, rank, [sizes[x] for x in axes]).update(dtype=dtypes[kind])
             for kind, axes in self._results
         ]
 
@@ -125,6 +131,29 @@ class Job:
             ad.Zero(jax.typeof(result).to_tangent_aval()) if change is None else change
             for result, change in zip(results, changes, strict=True)
         ]
+
+    def _transposed(
+        self, rule: Callable[..., Any], cotangents: Sequence[Any], *operands: Any, **params: Any
+    ) -> list[Any]:
+        [cotangent] = cotangents
+        if isinstance(cotangent, ad.Zero):
+            return [None] * len(operands)
+        shares = list(rule(cotangent, *operands, **params))
+        for i, x in enumerate(operands):
+            if not ad.is_undefined_primal(x):
+                shares[i] = None
+            elif shares[i] is None:
+                raise TypeError(
+                    f"jaxcomplex.{self.name} is not linear in operand {i}, so it has no transpose. "
+                    "Use jax.vjp to linearise it."
+                )
+            else:
+                shares[i] = summed_to(x.aval, shares[i])
+        return shares
+
+    def _lowered(self, platform: str, ctx: Any, *operands: Any, **params: Any) -> Any:
+        has_kernel = self._has_kernel(platform, self._item_sizes(ctx.avals_in, params))
+        return (self._custom_call if has_kernel else self._in_plain_jax)(ctx, *operands, **params)
 
     def _custom_call(self, ctx: Any, *operands: Any, options: int, **sizes: int) -> Any:
         batches = self._batches(ctx.avals_in)
@@ -151,7 +180,7 @@ def _signature_of(target: str) -> str:
     return signature_of(BATCHED_TARGETS.index(target)).decode()
 
 
-def _with_item(aval: Any, batch_rank: int, item: Sequence[int]) -> Any:
+def with_item(aval: Any, batch_rank: int, item: Sequence[int]) -> Any:
     """The type of an array with the same batch, and items of another shape."""
     spec = PartitionSpec(*tuple(aval.sharding.spec)[:batch_rank], *[None] * len(item))
     shape = (*aval.shape[:batch_rank], *item)

@@ -31,14 +31,15 @@ def register_lowerings(
     register_without_kernels(primitive, op, portable and plain_form)
 
 
-def register_without_kernels(
-    primitive: Primitive, op: str, form: Callable[..., Any] | None
-) -> None:
-    """Where no kernel can run, the primitive becomes its plain form, or else an error."""
+def register_without_kernels(primitive: Primitive, op: str, form: Callable[..., Any] | None) -> Any:
+    """Where no kernel can run, the primitive becomes its plain form, or else an error.
+
+    Returns the plain form's lowering, if there is one.
+    """
     if form is None:
         PLAIN_FORMS[primitive] = without_plain_form(op)
         mlir.register_lowering(primitive, lambda ctx, *_, **__: _no_kernel(op, ctx))
-        return
+        return None
     in_plain_jax = register_plain_form(primitive, form)
 
     def without_kernels(ctx: mlir.LoweringRuleContext, *operands: ir.Value, **params: Any) -> Any:
@@ -46,6 +47,7 @@ def register_without_kernels(
         return in_plain_jax(ctx, *operands, **params)
 
     mlir.register_lowering(primitive, without_kernels)
+    return in_plain_jax
 
 
 def _no_kernel(op: str, ctx: mlir.LoweringRuleContext) -> NoReturn:

@@ -78,13 +78,13 @@ def register_transpose(primitive: Primitive, cotangent: Callable[..., Array | No
                     f"{primitive.name} is not linear in operand {index}, so it has no transpose. "
                     "Use jax.vjp to linearise it."
                 )
-            shares[index] = _summed_to(x.aval, share)
+            shares[index] = summed_to(x.aval, share)
         return shares
 
     ad.primitive_transposes[primitive] = in_own_settings(transpose)
 
 
-def _summed_to(aval: Any, share: Array) -> Array:
+def summed_to(aval: Any, share: Array) -> Array:
     """The cotangent of an operand of this type, from its share in each element of the result."""
     if not aval.shape:
         return lax.reduce_sum(share, range(share.ndim))  # which keeps a weak type

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "xla_kernels/batched/call.h"
+#include "xla_kernels/lanes/transpose.h"
 #include "xla_kernels/math/arithmetic/complex.h"
 
 namespace jaxcomplex::JC_TARGET {
@@ -20,6 +21,17 @@ struct ItemArray {
   }
   JC_INLINE Complex<V> load(int64_t index) const {
     return {load_real(2 * index), load_real(2 * index + 1)};
+  }
+
+  // The first `count` numbers at once, for a job that computes in the arrays' own type. A lane past
+  // the end has the last item's result, and so may store it too.
+  template <class Number>
+  JC_INLINE void load_all(Number* to, int count) const {
+    move_lanes(reinterpret_cast<V*>(to), starts, count * (sizeof(Number) / sizeof(V)));
+  }
+  template <class Number>
+  JC_INLINE void store_all(const Number* from, int count) const {
+    move_lanes(reinterpret_cast<const V*>(from), starts, count * (sizeof(Number) / sizeof(V)));
   }
 
   // These leave the items of the other lanes as they are.
@@ -57,6 +69,11 @@ struct Items {
   template <class Real>
   JC_INLINE ItemArray<Real, V> view(const BatchedArray& array) const {
     ItemArray<Real, V> items{{}, (1u << count) - 1};
+    if (!array.repeats && count == V::kWidth) {
+      Real* start = static_cast<Real*>(array.data) + first * array.item_reals;
+      for (int i = 0; i < V::kWidth; ++i, start += array.item_reals) items.starts[i] = start;
+      return items;
+    }
     for (int i = 0; i < V::kWidth; ++i) {
       const int64_t item = place_in(array, first + (i < count ? i : count - 1));
       items.starts[i] = static_cast<Real*>(array.data) + item * array.item_reals;

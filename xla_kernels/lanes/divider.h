@@ -2,18 +2,13 @@
 // since they stall interleaved chains, but alone in a loop they are quicker than Newton steps.
 #pragma once
 
-#include "xla_kernels/lanes/interleaved.h"
+#include "xla_kernels/lanes/lanes.h"
 
 namespace jaxcomplex::JC_TARGET {
 
 template <class T>
 JC_INLINE Lanes<T> divided(Lanes<T> a, Lanes<T> b) {
   return Lanes<T>::of(a.v / b.v);
-}
-
-template <class V, int... i>
-JC_INLINE Interleaved<V, i...> divided(Interleaved<V, i...> a, Interleaved<V, i...> b) {
-  return {std::in_place, divided(a.part[i], b.part[i])...};
 }
 
 #define JC_SQUARE_ROOT(T, expression) \
@@ -32,10 +27,5 @@ JC_SQUARE_ROOT(float, std::sqrt(a.v))
 JC_SQUARE_ROOT(double, std::sqrt(a.v))
 #endif
 #undef JC_SQUARE_ROOT
-
-template <class V, int... i>
-JC_INLINE Interleaved<V, i...> square_root(Interleaved<V, i...> a) {
-  return {std::in_place, square_root(a.part[i])...};
-}
 
 }  // namespace jaxcomplex::JC_TARGET

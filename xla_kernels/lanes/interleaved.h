@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "xla_kernels/lanes/lanes.h"
+#include "xla_kernels/lanes/divider.h"
 
 namespace jaxcomplex::JC_TARGET {
 
@@ -62,6 +62,7 @@ struct Interleaved {
   JC_UNARY(round) JC_UNARY(abs) JC_UNARY(exponent) JC_UNARY(order) JC_UNARY(power_of_two)
   JC_UNARY(nearest_power_of_two) JC_UNARY(reciprocal_guess) JC_UNARY(rsqrt_guess)
   JC_BINARY(min) JC_BINARY(max) JC_BINARY(times_sign) JC_BINARY(scale)
+  JC_BINARY(divided) JC_UNARY(square_root)
   friend JC_INLINE I operator-(I a) { return JC_EACH(-a.part[i]); }
   // clang-format on
   friend JC_INLINE I fma(I a, I b, I c) { return JC_EACH(fma(a.part[i], b.part[i], c.part[i])); }

@@ -1,4 +1,6 @@
 // The batched jobs on CUDA, with a thread for each item.
+#define JAXCOMPLEX_LARGEST_MATRIX 4
+
 #include <cuda_runtime.h>
 
 #include "xla_kernels/batched/cuda/launch.h"

@@ -1,0 +1,1 @@
+"""Batches of small matrices: the jobs behind `jaxcomplex.linalg`, and their derivatives."""

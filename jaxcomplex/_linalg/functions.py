@@ -1,0 +1,221 @@
+"""The public functions of `jaxcomplex.linalg`: their arguments, errors and result types."""
+
+import functools
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import jax.scipy.linalg
+from jax import Array
+
+from jaxcomplex._elementwise.operands import any_complex, as_complex, jitted
+from jaxcomplex._inputs import OperandLike, checked, require_callable
+from jaxcomplex._linalg.determinants import DETERMINANT, LOG_DETERMINANT
+from jaxcomplex._linalg.exponential import EXPONENTIAL
+from jaxcomplex._linalg.hermitian import EIGENVALUES, EIGH, LOWER, MEAN, UPPER, eigh_subset
+from jaxcomplex._linalg.solves import INVERSE, SOLVE
+from jaxcomplex._linalg.spectral import function_of
+from jaxcomplex._runtime.compat import in_own_settings
+
+__all__ = ["det", "eigh", "eigvalsh", "expm", "funmh", "inv", "slogdet", "solve"]
+
+
+def _square(name: str, a: OperandLike) -> Any:
+    a = checked(f"linalg.{name}", a)
+    if len(shape := jnp.shape(a)) < 2 or shape[-1] != shape[-2]:
+        raise ValueError(
+            f"jaxcomplex.linalg.{name} takes square matrices, (..., n, n), but got shape {shape}."
+        )
+    return a
+
+
+@functools.cache
+def _result_type(function: Callable[..., Any]) -> Any:
+    """JAX does not export its named tuples."""
+    return type(jax.eval_shape(function, jax.ShapeDtypeStruct((1, 1), jnp.complex64)))
+
+
+def _strong(*operands: Any) -> list[Array]:
+    """Complex, and with no weak type, which a job would pass on to its results."""
+    return [x.astype(x.dtype) for x in as_complex(*operands)]
+
+
+@jitted
+def _solve(a: Array, b: Array) -> Array:
+    if not any_complex(a, b):
+        return jnp.linalg.solve(a, b)
+    a, b = _strong(a, b)
+    [x] = SOLVE(a, b[:, None] if b.ndim == 1 else b)
+    return x[..., 0] if b.ndim == 1 else x
+
+
+def solve(a: OperandLike, b: OperandLike) -> Array:
+    """The x for which `a @ x` is b, by elimination with partial pivoting.
+
+    b has shape (..., n, k), and its batch broadcasts against a's; or it is one vector, of shape
+    (n,). A matrix that is exactly singular gives a result that is not finite.
+
+    >>> print(jc.linalg.solve(jnp.array([[0, 2j], [4, 0]]), jnp.array([2, 2])) + 0)
+    [0.5+0.j 0. -1.j]
+    """
+    a, b = _square("solve", a), checked("linalg.solve", b)
+    shape = jnp.shape(b)
+    batches = zip(a.shape[-3::-1], shape[-3::-1], strict=False)
+    if shape[-2:][:1] != a.shape[-1:] or any(i != j and i != 1 and j != 1 for i, j in batches):
+        raise ValueError(
+            "jaxcomplex.linalg.solve takes shapes (..., n, n) and (..., n, k) or (n,), with "
+            f"batches that broadcast, but got {a.shape} and {shape}. For a batch of vectors, write "
+            "solve(a, b[..., None])[..., 0]."
+        )
+    return _solve(a, b)
+
+
+@functools.partial(jitted, static_argnums=(0, 1))
+def _one_result(job: Any, for_real: Callable[[Array], Array], a: Array) -> Array:
+    return job(*_strong(a))[0] if any_complex(a) else for_real(a)
+
+
+def inv(a: OperandLike) -> Array:
+    """The inverse, by elimination with partial pivoting. It is not finite if a is exactly singular.
+
+    >>> print(jc.linalg.inv(jnp.array([[2j, 0], [0, 1]]))[0, 0].imag)
+    -0.5
+    """
+    return _one_result(INVERSE, jnp.linalg.inv, _square("inv", a))
+
+
+def det(a: OperandLike) -> Array:
+    """The determinant. Its derivatives of every order hold at singular matrices too.
+
+    >>> singular = jnp.diag(jnp.array([0, 1, 2, 3j]))
+    >>> print(jax.grad(jc.linalg.det, holomorphic=True)(singular)[0, 0].imag)
+    6.0
+    """
+    return _one_result(DETERMINANT, jnp.linalg.det, _square("det", a))
+
+
+@functools.partial(jitted, static_argnums=1)
+def _slogdet(a: Array, method: str | None) -> Any:
+    if not any_complex(a):
+        return jnp.linalg.slogdet(a, method=method)
+    return _result_type(jnp.linalg.slogdet)(*LOG_DETERMINANT(*_strong(a)))
+
+
+def slogdet(a: OperandLike, *, method: str | None = None) -> tuple[Array, Array]:
+    """The determinant's `sign`, of modulus 1, and `logabsdet`, the logarithm of its modulus.
+
+    They are 0 and −∞ if a is exactly singular. `method` is JAX's, and matters only for real input.
+
+    >>> sign, logabsdet = jc.linalg.slogdet(1e30j * jnp.eye(3))
+    >>> print(sign.imag, f"{logabsdet:.2f}")
+    -1.0 207.23
+    """
+    if method not in (None, "lu", "qr"):
+        raise ValueError(
+            f"jaxcomplex.linalg.slogdet takes method 'lu' or 'qr', but got {method!r}."
+        )
+    return _slogdet(_square("slogdet", a), method)
+
+
+def _part(name: str, uplo: str | None, symmetrize: bool) -> int:
+    if uplo not in (None, "L", "U"):
+        raise ValueError(f"jaxcomplex.linalg.{name} takes UPLO 'L' or 'U', but got {uplo!r}.")
+    return MEAN if symmetrize else UPPER if uplo == "U" else LOWER
+
+
+def _bounds(subset: Any, n: Any) -> tuple[int, int]:
+    complaint = (
+        "jaxcomplex.linalg.eigh takes as subset_by_index two static integers (first, stop) with "
+        f"0 <= first < stop <= {n}, but got {subset!r}."
+    )
+    try:
+        first, stop = map(operator.index, subset)
+    except (TypeError, ValueError):
+        raise TypeError(complaint) from None
+    if not 0 <= first < stop <= n:
+        raise ValueError(complaint)
+    return first, stop
+
+
+@functools.partial(jitted, static_argnums=(1, 2))
+@in_own_settings
+def _eigh(a: Array, part: int, bounds: tuple[int, int] | None) -> Any:
+    if not (bounds or any_complex(a)):
+        return jnp.linalg.eigh(a, "U" if part == UPPER else "L", part == MEAN)
+    [z] = _strong(a)
+    w, v = eigh_subset(z, part, bounds) if bounds else EIGH(z, options=part)
+    return _result_type(jnp.linalg.eigh)(w, v if any_complex(a) else v.real)
+
+
+def eigh(
+    a: OperandLike,
+    UPLO: str | None = None,
+    symmetrize_input: bool = True,
+    *,
+    subset_by_index: tuple[int, int] | None = None,
+) -> tuple[Array, Array]:
+    """A Hermitian matrix's `eigenvalues` in rising order, and its `eigenvectors` as columns.
+
+    The matrix is (a + aᴴ) / 2, or without `symmetrize_input` the triangle that `UPLO` names. In
+    each vector, the first entry whose squared modulus is over 0.3 of the largest is real and
+    positive, and derivatives follow that rule.
+
+    The vectors of a repeated eigenvalue have no derivative, which makes a whole gradient NaN.
+    `subset_by_index=(first, stop)` gives only those eigenpairs, and then the others may repeat.
+
+    >>> w, v = jc.linalg.eigh(jnp.array([[0, -1j], [1j, 0]]), subset_by_index=(1, 2))
+    >>> print(w.round(3), v[:, 0].round(3))
+    [1.] [0.707+0.j    0.   +0.707j]
+    """
+    a = _square("eigh", a)
+    bounds = None if subset_by_index is None else _bounds(subset_by_index, a.shape[-1])
+    return _eigh(a, _part("eigh", UPLO, symmetrize_input), bounds)
+
+
+@functools.partial(jitted, static_argnums=1)
+def _eigvalsh(a: Array, part: int) -> Array:
+    return EIGENVALUES(*_strong(a), options=part)[0] if any_complex(a) else _eigh(a, part, None)[0]
+
+
+def eigvalsh(a: OperandLike, UPLO: str | None = "L", *, symmetrize_input: bool = True) -> Array:
+    """`eigh`'s eigenvalues, in less time.
+
+    Where some repeat, the derivative is finite, and right for any symmetric function of them.
+
+    >>> print(jc.linalg.eigvalsh(jnp.array([[2, -1j], [1j, 2]])).round(3))
+    [1. 3.]
+    """
+    return _eigvalsh(_square("eigvalsh", a), _part("eigvalsh", UPLO, symmetrize_input))
+
+
+def expm(A: OperandLike, *, upper_triangular: bool = False, max_squarings: int = 16) -> Array:
+    """The matrix exponential, for any norm. Its gradient keeps only A.
+
+    The keywords are JAX's, and matter only for real input.
+
+    >>> x = jnp.array([[0, 1], [1, 0]])
+    >>> print(f"{jc.linalg.expm(-1j * jnp.pi / 3 * x)[0, 0].real:.4f}")
+    0.5000
+    """
+    if any_complex(A := _square("expm", A)):
+        return _one_result(EXPONENTIAL, None, A)
+    return jax.scipy.linalg.expm(A, upper_triangular=upper_triangular, max_squarings=max_squarings)
+
+
+def funmh(a: OperandLike, func: Callable[[Array], Array]) -> Array:
+    """The matrix that has the eigenvectors of (a + aᴴ) / 2, and `func` of its eigenvalues.
+
+    `func` takes one real number and gives one, real or complex, and may close over traced values.
+    Derivatives of every order are right where eigenvalues coincide, if `func` is smooth there. The
+    result is real if both a and `func` are.
+
+    >>> root = jc.linalg.funmh(jnp.array([[5, -4j], [4j, 5]]), jnp.sqrt)
+    >>> print(root[0].real.round(3) + 0, root[0].imag.round(3) + 0)
+    [2. 0.] [ 0. -1.]
+    """
+    a = _square("funmh", a)
+    require_callable("linalg.funmh", func)
+    result, is_real = function_of(*_strong(a), func)
+    return result.real if is_real and not any_complex(a) else result

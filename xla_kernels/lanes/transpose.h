@@ -1,0 +1,98 @@
+// Moves small arrays between memory, where each is contiguous, and lanes, with one in each lane.
+#pragma once
+
+#include <utility>
+
+#include "xla_kernels/lanes/lanes.h"
+
+namespace jaxcomplex::JC_TARGET {
+
+// The registers hold kWidth arrays of kCount numbers, end to end. Each round parts the even places
+// from the odd, so that register i ends with number i of every array.
+template <int kCount, int kRounds = kCount, class V, int... i>
+JC_INLINE void deal(V* v, std::integer_sequence<int, i...> pairs) {
+  if constexpr (kRounds > 1) {
+    V even[] = {v[2 * i]...}, odd[] = {v[2 * i + 1]...};
+    (V::R::unzip(even[i].v, odd[i].v), ...);
+    ((v[i] = even[i], v[i + kCount / 2] = odd[i]), ...);
+    deal<kCount, kRounds / 2>(v, pairs);
+  }
+}
+
+// The inverse of `deal`.
+template <int kCount, int kRounds = kCount, class V, int... i>
+JC_INLINE void collect(V* v, std::integer_sequence<int, i...> pairs) {
+  if constexpr (kRounds > 1) {
+    V first[] = {v[i]...}, second[] = {v[i + kCount / 2]...};
+    (V::R::zip(first[i].v, second[i].v), ...);
+    ((v[2 * i] = first[i], v[2 * i + 1] = second[i]), ...);
+    collect<kCount, kRounds / 2>(v, pairs);
+  }
+}
+
+// Moves sizeof...(i) registers. `place(i)` is where register i's numbers are in memory.
+template <class V, class Place, int... i>
+JC_INLINE void move_block(V* lanes, Place place, std::integer_sequence<int, i...>) {
+  constexpr int kCount = sizeof...(i);
+  constexpr auto kPairs = std::make_integer_sequence<int, kCount / 2>{};
+  if constexpr (std::is_const_v<V>) {
+    std::remove_const_t<V> v[] = {lanes[i]...};
+    collect<kCount>(v, kPairs);
+    (v[i].store(place(i)), ...);
+  } else {
+    V v[] = {V::load(place(i))...};
+    deal<kCount>(v, kPairs);
+    ((lanes[i] = v[i]), ...);
+  }
+}
+
+// For arrays shorter than a register. It fails unless their length is a power of two.
+template <int kCount, class V, class T>
+JC_INLINE bool move_adjacent(V* lanes, T* start, int count) {
+  if constexpr (kCount > 0) {
+    if (count != kCount) return move_adjacent<kCount / 2>(lanes, start, count);
+    const auto place = [=](int i) JC_INLINE_LAMBDA { return start + i * V::kWidth; };
+    move_block(lanes, place, std::make_integer_sequence<int, kCount>{});
+  }
+  return kCount > 0;
+}
+
+// Lane k of lanes[i] goes with starts[k][i], for each i below `count`. It is loaded from there, or
+// stored there if V is const. No start is more than one array past the one before it.
+template <class V, class T>
+JC_OUTLINE void move_lanes(V* lanes, T* const* starts, int count) {
+  constexpr int kWidth = V::kWidth;
+  if (count >= kWidth) {
+    for (int next = 0; next < count; next += kWidth) {
+      // The last block steps back to fit, and moves some numbers again.
+      const int first = next + kWidth <= count ? next : count - kWidth;
+      const auto place = [=](int k) JC_INLINE_LAMBDA { return starts[k] + first; };
+      // The next arrays usually follow these, and the processor does not foresee so many streams.
+      for (int k = 0; k < kWidth && kWidth > 1; ++k) JC_PREFETCH(place(k) + kWidth * count);
+      move_block(lanes + first, place, std::make_integer_sequence<int, kWidth>{});
+    }
+    return;
+  }
+  const bool are_adjacent = starts[kWidth - 1] - starts[0] == (kWidth - 1) * count;
+  if (are_adjacent && move_adjacent<kWidth / 2>(lanes, starts[0], count)) return;
+  for (int i = 0; i < count; ++i) {
+    std::remove_const_t<T> reals[kWidth];
+    if constexpr (std::is_const_v<V>) {
+      lanes[i].store(reals);
+      for (int k = 0; k < kWidth; ++k) starts[k][i] = reals[k];
+    } else {
+      for (int k = 0; k < kWidth; ++k) reals[k] = starts[k][i];
+      lanes[i] = V::load(reals);
+    }
+  }
+}
+
+// One lane's number, in every lane.
+template <class V>
+JC_INLINE V spread(const V& lanes, int lane) {
+  typename V::Element x;
+  memcpy(&x, reinterpret_cast<const char*>(&lanes) + lane * sizeof x, sizeof x);
+  return V::of(V::R::splat(x));
+}
+
+}  // namespace jaxcomplex::JC_TARGET
