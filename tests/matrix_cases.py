@@ -102,7 +102,7 @@ def matrices(function, kind, n, dtype, count):
 
 
 def family(a, dtype):
-    """A matrix and some multiples of it, since one matrix's rounding errors are a matter of luck."""
+    """A matrix and some multiples of it, since one matrix's rounding errors are mere luck."""
     return (np.array(a) * np.linspace(0.7, 1.3, 21)[:, None, None]).astype(dtype)
 
 

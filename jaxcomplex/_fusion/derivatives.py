@@ -18,6 +18,7 @@ from jaxcomplex._fusion.expression import (
     traced,
     traced_whole,
 )
+from jaxcomplex._programs.steps import replaced
 
 # A value, or None for a tangent that is known to be zero.
 Change = int | None
@@ -115,11 +116,6 @@ def _linear_outputs(rule: Expression, first_linear: int, outputs: Sequence[int])
     return [x if own in reached else None for own, x in zip(rule.outputs, outputs, strict=True)]
 
 
-def _with(values: Sequence[Any], positions: Sequence[int], others: Sequence[Any]) -> list[Any]:
-    replacements = dict(zip(positions, others, strict=True))
-    return [replacements.get(i, value) for i, value in enumerate(values)]
-
-
 @functools.lru_cache(maxsize=4096)
 def _jvp_of(
     operation: Operation, dtypes: tuple[np.dtype, ...], moving: tuple[int, ...]
@@ -129,7 +125,7 @@ def _jvp_of(
     def jvp(*given: Any) -> tuple[list[Any], list[Any]]:
         inputs, tangents = given[: len(dtypes)], list(given[len(dtypes) :])
         results, changes = jax.jvp(
-            lambda *moved: operation.bind(*_with(inputs, moving, moved)),
+            lambda *moved: operation.bind(*replaced(inputs, moving, moved)),
             [inputs[i] for i in moving],
             tangents,
         )
@@ -158,10 +154,10 @@ def _transpose_of(
     known = [i for i in range(len(dtypes)) if i not in unknown]
 
     def transpose(*given: Any) -> Sequence[Any]:
-        inputs = _with([None] * len(dtypes), known, given[: len(known)])
+        inputs = replaced([None] * len(dtypes), known, given[: len(known)])
 
         def linear(*moved: Any) -> list[Any]:
-            results = operation.bind(*_with(inputs, unknown, moved))
+            results = operation.bind(*replaced(inputs, unknown, moved))
             return [results[i] for i in live]
 
         types = [jax.ShapeDtypeStruct((), dtypes[i]) for i in unknown]

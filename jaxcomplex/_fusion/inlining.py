@@ -140,7 +140,8 @@ class Inliner:
 def _can_open(step: Step, is_crossed: bool) -> bool:
     if function := step.verdict and step.verdict.may_reduce_as:  # the proof takes time
         return is_crossed and step.is_modelled and is_reduction_by(function, step.eqn)
-    return can_open(step.eqn.primitive, step.eqn.params) and step.is_modelled
+    is_kept = step.is_modelled and not step.replacement
+    return is_kept and can_open(step.eqn.primitive, step.eqn.params)
 
 
 def _with_variables_for_literals(step: Step) -> list[Step]:

@@ -74,7 +74,7 @@ def nodes_of(step: Step) -> list[Node]:
     if name in _STRUCTURAL:
         return _STRUCTURAL[name](step, **eqn.params)
     if step.replacement:
-        return _of_function(step, step.replacement)
+        return [] if name == "jit" else _of_function(step, step.replacement)
     if step.verdict and (function := step.verdict.may_equal):
         is_real = len(step.results) == 1 and all(x.aval.dtype.kind == "f" for x in step.given)
         vmaps = vmaps_round(function, eqn) if is_real else None

@@ -17,6 +17,7 @@ from jax.interpreters import ad, mlir
 
 from jaxcomplex._elementwise.primitive import known
 from jaxcomplex._elementwise.rules import total
+from jaxcomplex._programs.steps import replaced
 from jaxcomplex._runtime import compat
 from jaxcomplex._runtime.plain import PLAIN_FORMS, without_plain_form
 
@@ -36,18 +37,13 @@ def _value(*operands: Any, term: Term) -> Array:
     return term(0, *operands)
 
 
-def _with(values: Sequence[Any], positions: Sequence[int], new: Sequence[Any]) -> list[Any]:
-    replacements = dict(zip(positions, new, strict=True))
-    return [replacements.get(i, value) for i, value in enumerate(values)]
-
-
 def _jvp(operands: Sequence[Any], tangents: Sequence[Any], term: Term) -> tuple[Array, Any]:
     count = len(operands)
 
     def change(moving: list[int], raised: bool) -> Array | None:
         def derived(k: int, *arrays: Any) -> Array:
             def moved(*xs: Any) -> Array:
-                return term(k + raised, *_with(arrays[:count], moving, xs))
+                return term(k + raised, *replaced(arrays[:count], moving, xs))
 
             return jax.jvp(moved, [arrays[i] for i in moving], list(arrays[count:]))[1]
 
@@ -69,13 +65,13 @@ def _transpose(cotangent: Any, *operands: Any, term: Term) -> list[Any]:
         return blank
 
     def share(position: int, k: int, *arrays: Any) -> Array:
-        fixed = _with(blank, given, arrays[:-1])
-        linear = jax.linear_transpose(lambda *xs: term(k, *_with(fixed, unknown, xs)), *types)
+        fixed = replaced(blank, given, arrays[:-1])
+        linear = jax.linear_transpose(lambda *xs: term(k, *replaced(fixed, unknown, xs)), *types)
         return linear(arrays[-1])[position]
 
     arrays = [*(operands[i] for i in given), cotangent]
     shares = [by_series(functools.partial(share, i), *arrays) for i in range(len(unknown))]
-    return _with(blank, unknown, shares)
+    return replaced(blank, unknown, shares)
 
 
 def _batched(operands: Sequence[Any], axes: Sequence[Any], term: Term) -> tuple[Array, int]:

@@ -20,7 +20,7 @@ from jaxcomplex._runtime import compat
 # For each `vmap` round a function, the outermost first: whether it maps each operand's first axis.
 Vmaps = tuple[tuple[bool, ...], ...]
 
-_MOST_VMAPS, _REMEMBERED = 3, 256
+_MOST_VMAPS, _MOST_OPERANDS, _REMEMBERED = 3, 3, 256
 # A proof takes several traces, and JAX's cache gives the same call again and again. The key has the
 # ids of its parameters, which the value keeps alive.
 _proved: dict[Any, tuple[Vmaps, Any]] = {}
@@ -43,6 +43,8 @@ def vmaps_round(function: Callable[..., Any], eqn: JaxprEqn) -> Vmaps | None:
     key = function, types, *map(id, eqn.params.values())
     if key in _proved:
         return _proved[key][0]
+    if len(types) > _MOST_OPERANDS:  # a derivative of that name, with too many `vmap`s to try
+        return None
     for vmaps in _possible_vmaps([x.shape for x in types], result.shape):
         with eqn.ctx.manager, compat.precision_for_values(types):
             call = _real_call(function, types, vmaps)
@@ -73,13 +75,17 @@ def _along(function: Any, axes: tuple[int, ...], keeps_axes: bool, names: tuple[
     return lambda a, *rest: function(a, axes, **dict(zip(names, rest, strict=True)), **options)
 
 
+def under(vmaps: Vmaps, function: Callable[..., Any]) -> Callable[..., Any]:
+    for is_mapped in reversed(vmaps):
+        function = jax.vmap(function, tuple(0 if x else None for x in is_mapped))
+    return function
+
+
 @functools.lru_cache(maxsize=_REMEMBERED)
 def _real_call(function: Callable[..., Any], types: Sequence[Any], vmaps: Vmaps) -> JaxprEqn | None:
     """The one equation that the function is under these `vmap`s, if it is one."""
-    for is_mapped in reversed(vmaps):
-        function = jax.vmap(function, tuple(0 if x else None for x in is_mapped))
     try:
-        real = compat.opened(jax.make_jaxpr(function)(*types))
+        real = compat.opened(jax.make_jaxpr(under(vmaps, function))(*types))
     except (TypeError, ValueError):  # the function does not take such operands
         return None
     match real.eqns:

@@ -27,7 +27,8 @@ class Verdict(NamedTuple):
 
     op: str  # the name to report it by
     reason: str = ""
-    function: Callable[..., Any] | None = None  # to run in its place, if any
+    # To run in its place, if any. It may leave out the last results, if nothing uses them.
+    function: Callable[..., Any] | None = None
     operands: Sequence[Any] = ()  # of that function
     is_hermitian: bool = False  # whether it is a product of a matrix and its own adjoint
     may_equal: Callable[..., Any] | None = None  # an elementwise function of JAX's; not yet proved
@@ -65,10 +66,12 @@ class Step(NamedTuple):
 def step_of(eqn: JaxprEqn, verdict: Verdict | None = None) -> Step:
     def run(*operands: Any) -> Sequence[Any]:
         if verdict and verdict.function:
-            aval: Any = eqn.outvars[0].aval
-            result = verdict.function(*map(jnp.asarray, operands))
+            results = jax.tree.leaves(verdict.function(*map(jnp.asarray, operands)))
+            results += [0] * (len(eqn.outvars) - len(results))
+            types: list[Any] = [x.aval for x in eqn.outvars]
             # A replacement may not read the operand that gave the result its shape.
-            return [in_type(aval, jnp.broadcast_to(result, aval.shape))]
+            pairs = zip(types, results, strict=True)
+            return [in_type(aval, jnp.broadcast_to(x, aval.shape)) for aval, x in pairs]
         results = compat.bind(eqn.primitive, operands, eqn.params)
         return results if eqn.primitive.multiple_results else [results]
 
@@ -143,6 +146,11 @@ def run_steps(
 
 def variables(atoms: Iterable[Any]) -> set[Any]:
     return {atom for atom in atoms if not isinstance(atom, Literal)}
+
+
+def replaced(values: Sequence[Any], positions: Sequence[int], new: Sequence[Any]) -> list[Any]:
+    replacements = dict(zip(positions, new, strict=True))
+    return [replacements.get(position, value) for position, value in enumerate(values)]
 
 
 def programs_in(eqn: JaxprEqn) -> Iterator[Any]:

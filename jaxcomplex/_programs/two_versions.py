@@ -18,7 +18,7 @@ import jax.numpy as jnp
 from jax.extend.core import Primitive
 from jax.interpreters import ad, mlir, xla
 
-from jaxcomplex._programs.steps import evaluate, run_steps
+from jaxcomplex._programs.steps import evaluate, replaced, run_steps
 from jaxcomplex._runtime.compat import (
     INLINE,
     constants,
@@ -53,18 +53,13 @@ def _pick(values: Sequence[Any], positions: Sequence[int]) -> list[Any]:
     return [values[position] for position in positions]
 
 
-def _replaced(values: Sequence[Any], positions: Sequence[int], new: Sequence[Any]) -> list[Any]:
-    replacements = dict(zip(positions, new, strict=True))
-    return [replacements.get(position, value) for position, value in enumerate(values)]
-
-
 def _linearize(
     function: _Function, operands: Sequence[Any], moving: Sequence[int]
 ) -> tuple[list[Any], _Function]:
     """The results, and the map from the moving operands' tangents to the inexact results'."""
 
     def of_moving(*moved: Any) -> tuple[list[Any], list[Any]]:
-        results = list(function(*_replaced(operands, moving, moved)))
+        results = list(function(*replaced(operands, moving, moved)))
         return list(filter(_is_inexact, results)), results
 
     _, linear, results = jax.linearize(of_moving, *_pick(operands, moving), has_aux=True)
@@ -185,9 +180,9 @@ def _transpose(
 
     def transposed(function: _Function) -> _Function:
         def pull_back(*inputs: Any) -> Sequence[Any]:
-            fixed = _replaced(blank, known, inputs[: len(known)])
+            fixed = replaced(blank, known, inputs[: len(known)])
             transpose = jax.linear_transpose(
-                lambda *xs: _pick(function(*_replaced(fixed, unknown, xs)), live), *types
+                lambda *xs: _pick(function(*replaced(fixed, unknown, xs)), live), *types
             )
             return transpose(list(inputs[len(known) :]))
 
@@ -198,7 +193,7 @@ def _transpose(
         transposed(functools.partial(evaluate, on_cpu)), transposed(elsewhere), inputs
     )
     show_nans(*results)
-    return _replaced(blank, unknown, results)
+    return replaced(blank, unknown, results)
 
 
 def _batched(

@@ -8,12 +8,13 @@ from jax.extend.core import JaxprEqn, Primitive
 
 from jaxcomplex import _ops
 from jaxcomplex._inputs import is_complex
+from jaxcomplex._linalg import functions as linalg
 from jaxcomplex._products.functions import matmul
 from jaxcomplex._programs.steps import Verdict, precision_of
 from jaxcomplex._programs.two_versions import two_versions
 from jaxcomplex._upgrade.graph import Graph
 from jaxcomplex._upgrade.signs import with_our_signs
-from jaxcomplex._upgrade.swaps import SWAPS, SWAPS_OF, Gain, Swap
+from jaxcomplex._upgrade.swaps import SWAPS, SWAPS_OF, Gain, Swap, key_of
 
 Ops = str | Iterable[str | Callable[..., Any]] | None
 
@@ -58,12 +59,13 @@ def _names(complaint: str, ops: Any) -> frozenset[str]:
 
 
 def _function_named(name: str) -> Any:
-    return {"matmul": matmul, FUSE: FUSE}.get(name) or getattr(_ops, name, None)
+    others = {"matmul": matmul, FUSE: FUSE} | {x: getattr(linalg, x) for x in linalg.__all__}
+    return others.get(name) or getattr(_ops, name, None)
 
 
 def judge(eqn: JaxprEqn, graph: Graph, choice: Choice) -> Verdict | None:
     """The swap for an equation that we model, or why it is not made; None if no row fits."""
-    for swap in SWAPS_OF.get(eqn.primitive.name, ()):
+    for swap in SWAPS_OF.get(key_of(eqn.primitive, eqn.params), ()):
         if not (operands := _operands(swap, eqn, graph)):
             continue
         own = _widened_by_install(swap, choice)
@@ -79,7 +81,8 @@ def _operands(swap: Swap, eqn: JaxprEqn, graph: Graph) -> list[Any]:
     if swap.pattern:
         return list(filter(None, [swap.pattern(eqn, graph)]))
     fits = swap.has_params(eqn.params) and any(is_complex(x.aval) for x in eqn.invars)
-    return list(eqn.invars) if fits else []
+    ignored = eqn.outvars[swap.ignores_results_from or len(eqn.outvars) :]
+    return list(eqn.invars) if fits and all(x in graph.unused for x in ignored) else []
 
 
 def _widened_by_install(swap: Swap, choice: Choice) -> Choice:
@@ -92,11 +95,12 @@ def _widened_by_install(swap: Swap, choice: Choice) -> Choice:
 
 def _swapped(
     swap: Swap, eqn: JaxprEqn, graph: Graph, operands: list[Any], is_default: bool
-) -> Verdict:
+) -> Verdict | None:
     is_for_cpu = is_default and swap.gain is Gain.FASTER
     if swap.tailor:
         with precision_of(eqn):
-            verdict = swap.tailor(eqn, graph, is_for_cpu)
+            if not (verdict := swap.tailor(eqn, graph, is_for_cpu)):
+                return None
     else:
         function = swap.ours
         if is_for_cpu or (is_default and swap.plain):

@@ -1,6 +1,6 @@
 """Questions about the equations that lead to a value, for recognising patterns."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -12,10 +12,11 @@ _DEPTH = 64  # how far back an exponent is followed
 
 
 class Graph:
-    """`producers` has the equation that makes each variable, if we model that equation."""
+    """`producers` has the equation that makes each variable, if we model that equation. `unused`
+    has variables that nothing reads."""
 
-    def __init__(self, producers: Mapping[Any, JaxprEqn]) -> None:
-        self.producers = producers
+    def __init__(self, producers: Mapping[Any, JaxprEqn], unused: Collection[Any] = ()) -> None:
+        self.producers, self.unused = producers, unused
 
     def operands(self, atom: Any, name: str) -> list[Any]:
         """The operands of the equation that made `atom`, or none unless it is a `name`."""

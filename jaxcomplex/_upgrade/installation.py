@@ -10,14 +10,16 @@ from jax.extend import source_info_util
 from jax.extend.core import Primitive, primitives
 
 from jaxcomplex._inputs import is_complex
-from jaxcomplex._programs.modelled import unmodelled_part_of
+from jaxcomplex._programs.modelled import is_modelled, unmodelled_part_of
 from jaxcomplex._programs.steps import step_of
 from jaxcomplex._runtime import compat
 from jaxcomplex._runtime.float_checks import show_faults
 from jaxcomplex._runtime.plain import PLAIN_FORMS, is_plain_jax, prepare_plain_jax
-from jaxcomplex._upgrade.choice import Installed, Ops, choose
+from jaxcomplex._upgrade.choice import Installed, Ops, choose, judge
+from jaxcomplex._upgrade.graph import Graph
+from jaxcomplex._upgrade.matrices import spared, sparing
 from jaxcomplex._upgrade.selections import SELECTIONS, Narrowing
-from jaxcomplex._upgrade.swaps import SINGLE_SWAPS
+from jaxcomplex._upgrade.swaps import SINGLE_SWAPS, SWAPS_OF, key_of
 from jaxcomplex._upgrade.twins import Twin, swap_for, twin_of
 
 _lock = threading.Lock()
@@ -106,12 +108,32 @@ def _narrowing(primitive: Primitive) -> Callable[..., Any]:
 
     @functools.wraps(original)
     def bind(*operands: Any, **params: Any) -> Any:
+        if results := _swapped_call(primitive, operands, params):
+            return results
         may_move = Installed.choice and any(map(compat.maker_of, operands))
         if not may_move or not (results := _NARROWING.bind(primitive, operands, params)):
             return original(*operands, **params)
         return results if primitive.multiple_results else results[0]
 
     return bind
+
+
+def _swapped_call(primitive: Primitive, operands: Any, params: dict[str, Any]) -> Any:
+    """Our results for a call of one of JAX's functions of matrices, or None."""
+    choice = Installed.choice
+    if not choice or key_of(primitive, params) not in SWAPS_OF or params["name"] == spared.get():
+        return None
+    if is_plain_jax() or not any(map(is_complex, operands)):
+        return None
+    with sparing(params["name"]), compat.precision_for_values(operands):
+        trace = jax.make_jaxpr(functools.partial(primitive.bind, **params))
+        eqn = trace(*map(jax.typeof, operands)).eqns[-1]
+        verdict = judge(eqn, Graph({}), choice) if is_modelled(eqn) else None
+    if not (verdict and verdict.function):
+        return None
+    results = compat.in_own_settings(step_of(eqn, verdict).function)(*operands)
+    show_faults(primitive, operands, results)
+    return results
 
 
 def _as_at_full_size(eqn: Any) -> Callable[..., Any]:

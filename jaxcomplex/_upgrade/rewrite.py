@@ -20,12 +20,14 @@ from jaxcomplex._programs.steps import (
     Verdict,
     evaluate,
     holding,
+    live_steps,
     needed,
     precision_of,
     programs_in,
     retraced,
     source_of,
     step_of,
+    variables,
     with_programs_mapped,
 )
 from jaxcomplex._runtime import compat
@@ -103,7 +105,8 @@ class Rewriter:
                 needed(steps, jaxpr.outvars) if any(x.replacement for x in steps) else steps
             ):
                 eqn, verdict = step.eqn, step.verdict
-                inside = sum(map(swaps, programs_in(eqn)), Counter[Note]())
+                inner = () if step.replacement else programs_in(eqn)
+                inside = sum(map(swaps, inner), Counter[Note]())
                 if _is_transparent(eqn) or self._was_opened(jaxpr, step):
                     notes.update(inside)
                 elif inside and not eqn.primitive.name.startswith("jaxcomplex_"):
@@ -132,7 +135,9 @@ class Rewriter:
     def _swapped(self, jaxpr: Jaxpr) -> list[Step]:
         """A step for each equation."""
         if jaxpr not in self._swaps:
-            graph = Graph({x: eqn for eqn in filter(is_modelled, jaxpr.eqns) for x in eqn.outvars})
+            makers = {x: eqn for eqn in filter(is_modelled, jaxpr.eqns) for x in eqn.outvars}
+            read = [*jaxpr.outvars, *(x for step in live_steps(jaxpr) for x in step.operands)]
+            graph = Graph(makers, makers.keys() - variables(read))
             steps = (step_of(eqn, self._judge(eqn, graph)) for eqn in jaxpr.eqns)
             self._swaps[jaxpr] = list(map(_showing_faults, steps))
         return self._swaps[jaxpr]
@@ -230,7 +235,7 @@ def _is_transparent(eqn: JaxprEqn) -> bool:
 
 
 def _is_entered(step: Step) -> bool:
-    return _is_transparent(step.eqn) and not step.is_copy and not step.is_region
+    return _is_transparent(step.eqn) and not (step.is_copy or step.is_region or step.replacement)
 
 
 def _left_whole(eqn: JaxprEqn) -> Verdict:

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
-from jax.extend.core import JaxprEqn
+from jax.extend.core import JaxprEqn, Primitive
 
 from jaxcomplex import _ops
 from jaxcomplex._programs.steps import Verdict
-from jaxcomplex._upgrade import patterns, products
+from jaxcomplex._upgrade import matrices, patterns, products
 from jaxcomplex._upgrade.graph import Graph
 
 
@@ -26,7 +26,7 @@ class Swap(NamedTuple):
     op: str  # its name in `ops=` and in reports
     gain: Gain
     reason: str
-    primitives: tuple[str, ...]  # the equation to replace has one of these
+    primitives: tuple[str, ...]  # the equation has one of these, as `key_of` writes it
     ours: Any  # a function of the operands
     # From that equation to the operand of `ours`, or None. Without it, the equation is the op.
     pattern: Callable[[JaxprEqn, Graph], Any] | None = None
@@ -37,7 +37,9 @@ class Swap(NamedTuple):
     is_reported_if_left: bool = True  # a pattern that is left is often reported by its parts
     # In place of `ours`, where the replacement depends on the equation's parameters: from the
     # equation, the graph and whether the swap is for the CPU alone, to the verdict.
-    tailor: Callable[[JaxprEqn, Graph, bool], Verdict] | None = None
+    tailor: Callable[[JaxprEqn, Graph, bool], Verdict | None] | None = None
+
+    ignores_results_from: int | None = None  # the row fits only if nothing uses those
 
     def has_params(self, params: Mapping[str, Any]) -> bool:
         return all(params[name] == value for name, value in self.params.items())
@@ -54,6 +56,15 @@ def _pattern(
 ) -> Swap:
     names = tuple(primitives.split())
     return Swap(op, gain, reason, names, ours, pattern, plain, is_reported_if_left=False)
+
+
+def _call(op: str, name: str, gain: Gain, reason: str, **options: Any) -> Swap:
+    """A row for a call of one of JAX's functions of matrices."""
+
+    def tailor(eqn: JaxprEqn, _: Graph, is_for_cpu: bool) -> Verdict | None:
+        return matrices.judge_call(op, name, eqn, is_for_cpu)
+
+    return Swap(op, gain, reason, (f"jit {name}",), None, tailor=tailor, **options)
 
 
 _FASTER = "faster on CPU"
@@ -87,6 +98,12 @@ SWAPS = [
     *_alike(Gain.NONE, _FUSES, "abs", "sign", div="divide"),
     Swap("reciprocal", Gain.NONE, _FUSES, ("integer_pow",), _ops.reciprocal, params={"y": -1}),
     Swap("matmul", Gain.FASTER, _FASTER, ("dot_general",), None, tailor=products.judge_product),
+
+    *(_call(op, op, Gain.FASTER, _FASTER)
+      for op in ("solve", "inv", "det", "slogdet", "eigvalsh", "expm")),
+    _call("eigvalsh", "eigh", Gain.FASTER, _FASTER,
+          ignores_results_from=1, is_reported_if_left=False),
+    _call("eigh", "eigh", Gain.NONE, "the eigenvectors' phases would differ from LAPACK's"),
 ]
 # fmt: on
 
@@ -96,7 +113,15 @@ SWAPS_OF = {
 }
 
 # Those that `install` can make, since it sees one primitive at a time.
-SINGLE_SWAPS = {name: swap for swap in SWAPS if not swap.pattern for name in swap.primitives}
+SINGLE_SWAPS = {
+    name: swap for swap in SWAPS if not swap.pattern for name in swap.primitives if " " not in name
+}
+
+
+def key_of(primitive: Primitive, params: Mapping[str, Any]) -> str:
+    """An equation's place in SWAPS_OF."""
+    return f"jit {params['name']}" if primitive.name == "jit" else primitive.name
+
 
 # JAX's real functions that have a derivative rule of their own, by the name of their call. They are
 # not swapped, but a region can run through them by tracing them again on scalars.

@@ -165,6 +165,19 @@ PAIRS = [
     "(lambda d: jnp.where(d == d.max(0), {z}[:, None], 0).sum(0))({z}.real[:, None] * {y})",
 ]
 
+MATRICES = [
+    "jnp.linalg.solve(matrices({z}, 3), matrices({w}, 3)[0, 0])",
+    "jax.vmap(jnp.linalg.solve, (None, 0))(matrices({z}, 2)[0], matrices({a}, 2)[:, 0])",
+    "jnp.linalg.inv(matrices({a}, 4))",
+    "jax.vmap(jnp.linalg.inv, 1)(matrices({z}, 2).swapaxes(0, 1))",
+    "jnp.linalg.det(matrices({z}, 5))",
+    "jnp.multiply(*jnp.linalg.slogdet(matrices({z}, 3)))",
+    "jnp.linalg.eigvalsh(matrices({z}, 3))",
+    "jax.vmap(jnp.linalg.eigh)(matrices({z}, 4))[0]",
+    "(lambda w, v: v * w[:, None] ** 2 @ v.conj().mT)(*jnp.linalg.eigh(matrices({z}, 3)))",
+    "jax.scipy.linalg.expm(-0.2j * matrices({z}, 2))",
+]
+
 # These call {f}, a new random function of two arrays like {a} and {b}.
 CALLS = [
     "jax.jit({f})({a}, {b})",
@@ -188,6 +201,11 @@ RULES = ["{z} * with_own_jvp({z})", "jnp.exp(with_own_vjp({z})) * {b}"]
 PRELUDE = """\
 def off_axes(z):
     return z / (1 + jax.numpy.abs(z + 0.1j)) + (2 + 2j)
+
+def matrices(z, n):
+    # Seven of them, far from singular and with eigenvalues well apart.
+    z = jax.numpy.resize(jax.numpy.where(abs(z) < 1e3, z, 0), (7, n, n))
+    return z / (n + n * abs(z + 0.1j)) / 2 + np.diag(np.arange(1, n + 1, dtype=np.float32))
 
 def add_in_quadrature(p, q):
     return jax.numpy.sqrt(p * p + q * q)

@@ -41,6 +41,7 @@ _FAMILIES = {
     "PATTERNS": 4,
     "SHAPES": 4,
     "PAIRS": 3,
+    "MATRICES": 0.7,
     "CALLS": 1,
     "LOOPS": 0.5,
     "RULES": 0.3,
