@@ -12,6 +12,7 @@ from jaxcomplex import testing as testing
 from jaxcomplex._autodiff.grad import grad as grad
 from jaxcomplex._autodiff.grad import value_and_grad as value_and_grad
 from jaxcomplex._autodiff.wirtinger import wirtinger as wirtinger
+from jaxcomplex._linalg.recurrences import recurrence as recurrence
 from jaxcomplex._ops import *
 from jaxcomplex._products.functions import addmm as addmm
 from jaxcomplex._products.functions import baddbmm as baddbmm

@@ -73,6 +73,19 @@ def static_order(op: str, n: Any, highest: int) -> int:
     return order
 
 
+def static_axis(op: str, axis: Any, rank: int) -> int:
+    """Counted from the front."""
+    try:
+        index = operator.index(axis)
+    except TypeError:
+        raise TypeError(
+            f"jaxcomplex.{op} takes one static integer as axis, not {axis!r}."
+        ) from None
+    if not -rank <= index < rank:
+        raise ValueError(f"jaxcomplex.{op} cannot step along axis {index} of {rank} axes.")
+    return index % rank
+
+
 def unpack(op: str, x: OperandLike) -> tuple[jax.Array, bool, bool]:
     """The stored array, and whether it is still to be conjugated and to be transposed."""
     if isinstance(x, Lazy):

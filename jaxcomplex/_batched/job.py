@@ -6,7 +6,7 @@ Shapes, `vmap`, sharding, lowering and export follow from the row's signature.
 import ctypes
 import functools
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -19,21 +19,31 @@ from jax.sharding import PartitionSpec
 from jaxcomplex._elementwise.custom_call import partitionable
 from jaxcomplex._elementwise.lowering import register_without_kernels
 from jaxcomplex._elementwise.primitive import known, merged_type, summed_to
+from jaxcomplex._inputs import is_complex
 from jaxcomplex._runtime import compat
 from jaxcomplex._runtime.library import cpu_library
 from jaxcomplex._runtime.targets import BATCHED_TARGETS, PLATFORMS
 
 
+class _Array(NamedTuple):
+    """One array of a signature."""
+
+    kind: str
+    steps: bool
+    axes: str  # a character for each axis of an item
+
+
 class Job:
-    """Each function below also gets the keywords of the call: `options`, and any sizes.
+    """Each function below also gets the keywords of the call: `options`, any sizes, and `axis`.
 
     Args:
         name: the job's row.
         jvp: (operands, tangents) -> (results, their tangents). A tangent that is zero is None.
-        transpose: (cotangent, *operands) -> each operand's share of it, or None, for a job with one
-            result that is linear in some. Shares are summed over the axes that were broadcast.
+        transpose: (cotangents, *operands) -> each operand's share, or None if the job is not linear
+            in it. Shares are then summed over the axes that were broadcast.
         plain: operands -> results in plain JAX. Without it, the job needs a kernel to run.
         has_kernel: (platform, sizes by letter) -> whether to call the kernel, and not `plain`.
+        overwrites: options -> the operand whose memory the first result may take, if any.
         signature: that of the row, if the row is not in the library.
     """
 
@@ -45,13 +55,14 @@ class Job:
         transpose: Callable[..., Sequence[Any]] | None = None,
         plain: Callable[..., Sequence[Array]] | None = None,
         has_kernel: Callable[[str, dict[str, Any]], bool] = lambda *_: True,
+        overwrites: Callable[[int], int | None] = lambda _: None,
         signature: str | None = None,
     ) -> None:
-        self.name, self._jvp, self._has_kernel = name, jvp, has_kernel
+        self.name, self._jvp = name, jvp
+        self._has_kernel, self._overwrites = has_kernel, overwrites
         self._primitive = primitive = Primitive(f"jaxcomplex_{name}")
-        # For each array: "c" or "r", and a character for each axis of an item.
         self._operands, self._results = (
-            [array.split(":") for array in side.split()]
+            [_Array(array[0], array[1] == "~", array[2:]) for array in side.split()]
             for side in (signature or _signature_of(primitive.name)).split("->")
         )
         primitive.multiple_results = True
@@ -73,7 +84,8 @@ class Job:
     def __call__(self, *operands: Array, options: int = 0, **sizes: int) -> list[Array]:
         """The operands have their kinds, in one precision, and their batches broadcast.
 
-        `sizes` has each letter that only the results have. The kernel reads `options`.
+        `sizes` has each letter that only the results have. The kernel reads `options`. A job that
+        steps also takes `axis`, which is negative and counts back from the end of the batch.
         """
         arrays = list(map(jnp.asarray, operands))
         ranks = list(map(len, self._batches(arrays)))
@@ -84,21 +96,23 @@ class Job:
 
     def _batches(self, operands: Sequence[Any]) -> list[tuple[int, ...]]:
         pairs = zip(operands, self._operands, strict=True)
-        return [x.shape[: x.ndim - len(axes)] for x, (_, axes) in pairs]
+        return [x.shape[: x.ndim - len(axes)] for x, (_, _, axes) in pairs]
 
     def _item_sizes(self, operands: Sequence[Any], given: dict[str, int]) -> dict[str, int]:
         sizes = {"1": 1, **given}
-        for x, (_, axes) in zip(operands, self._operands, strict=True):
+        for x, (_, _, axes) in zip(operands, self._operands, strict=True):
             if x.ndim < len(axes) or any(
                 sizes.setdefault(letter, size) != size
                 for letter, size in zip(axes, x.shape[x.ndim - len(axes) :], strict=True)
             ):
-                wanted = " and ".join(f"({', '.join(['...', *own])})" for _, own in self._operands)
+                wanted = " and ".join(f"({', '.join(['...', *own])})" for *_, own in self._operands)
                 got = " and ".join(str(operand.shape) for operand in operands)
                 raise ValueError(f"jaxcomplex.{self.name} takes shapes {wanted}, but got {got}.")
         return sizes
 
-    def _result_types(self, *operands: Any, options: int, **given: int) -> list[Any]:
+    def _result_types(
+        self, *operands: Any, options: int, axis: int | None = None, **given: int
+    ) -> list[Any]:
         sizes, batches = self._item_sizes(operands, given), self._batches(operands)
         try:
             jnp.broadcast_shapes(*batches)
@@ -106,14 +120,21 @@ class Job:
             got = " and ".join(map(str, batches))
             raise ValueError(f"jaxcomplex.{self.name} cannot broadcast batches {got}.") from None
         rank = len(batches[0])
-        if any(any(tuple(x.sharding.spec)[rank:]) for x in operands):
+        specs = [tuple(x.sharding.spec) for x in operands]
+        if any(any(spec[rank:]) or (axis and spec[rank + axis]) for spec in specs):
             raise ValueError(f"jaxcomplex.{self.name} can be sharded only along its batch's axes.")
         batch = merged_type([with_item(x, rank, ()) for x in operands])
         real = np.finfo(batch.dtype).dtype
         dtypes = {"r": real, "c": np.promote_types(real, np.complex64)}
+        dtypes["x"] = np.result_type(*(x.dtype for x in operands))
+        once = batch.update(
+            shape=tuple(1 if i - rank == axis else n for i, n in enumerate(batch.shape))
+        )
         return [
-            with_item(batch, rank, [sizes[x] for x in axes]).update(dtype=dtypes[kind])
-            for kind, axes in self._results
+            with_item(
+                batch if x.steps else once, rank, [sizes[letter] for letter in x.axes]
+            ).update(dtype=dtypes[x.kind])
+            for x in self._results
         ]
 
     def _batched(self, operands: Sequence[Array], axes: Sequence[Any], **params: Any) -> Any:
@@ -135,10 +156,9 @@ class Job:
     def _transposed(
         self, rule: Callable[..., Any], cotangents: Sequence[Any], *operands: Any, **params: Any
     ) -> list[Any]:
-        [cotangent] = cotangents
-        if isinstance(cotangent, ad.Zero):
+        if all(isinstance(x, ad.Zero) for x in cotangents):
             return [None] * len(operands)
-        shares = list(rule(cotangent, *operands, **params))
+        shares = list(rule(cotangents, *operands, **params))
         for i, x in enumerate(operands):
             if not ad.is_undefined_primal(x):
                 shares[i] = None
@@ -148,30 +168,38 @@ class Job:
                     "Use jax.vjp to linearise it."
                 )
             else:
-                shares[i] = summed_to(x.aval, shares[i])
+                shares[i] = summed_to(x.aval, shares[i] if is_complex(x.aval) else shares[i].real)
         return shares
 
     def _lowered(self, platform: str, ctx: Any, *operands: Any, **params: Any) -> Any:
-        has_kernel = self._has_kernel(platform, self._item_sizes(ctx.avals_in, params))
-        return (self._custom_call if has_kernel else self._in_plain_jax)(ctx, *operands, **params)
-
-    def _custom_call(self, ctx: Any, *operands: Any, options: int, **sizes: int) -> Any:
-        batches = self._batches(ctx.avals_in)
+        if not self._has_kernel(platform, self._item_sizes(ctx.avals_in, params)):
+            return self._in_plain_jax(ctx, *operands, **params)
         extra: dict[str, Any] = {}
-        batch = ctx.avals_out[0].shape[: len(batches[0])]
         shapes = [[aval.shape for aval in avals] for avals in (ctx.avals_in, ctx.avals_out)]
         is_static = all(isinstance(n, int) for side in shapes for shape in side for n in shape)
-        if compat.is_partitioned(ctx) and batch and is_static:
-            if any(own != batch for own in batches):  # XLA splits only axes that all arrays have
-
-                def expanded(*arrays: Array) -> list[Array]:
-                    whole = (jnp.broadcast_to(x, batch + x.shape[len(batch) :]) for x in arrays)
-                    return self(*whole, options=options, **sizes)
-
-                return mlir.lower_fun(compat.in_own_settings(expanded))(ctx, *operands)
-            extra = {"extra_attributes": partitionable(len(batch), *shapes)}
-        attributes = {"options": np.int64(options)} if options else {}
+        batches, axis = self._batches(ctx.avals_in), params.get("axis")
+        if compat.is_partitioned(ctx) and is_static and (rank := len(batches[0]) - bool(axis)):
+            # XLA splits only leading axes, and only those that all arrays have.
+            if axis not in (None, -1) or len({own[:rank] for own in batches}) > 1:
+                splittable = compat.in_own_settings(self._in_splittable_form)
+                return mlir.lower_fun(splittable)(ctx, *operands, **params)
+            extra["extra_attributes"] = partitionable(rank, *shapes)
+        elif platform == "cpu" and (i := self._overwrites(params["options"])) is not None:
+            fits = (shapes[0][i], ctx.avals_in[i].dtype) == (shapes[1][0], ctx.avals_out[0].dtype)
+            extra["operand_output_aliases"] = {i: 0} if fits else {}
+        attributes = {
+            name: np.int64(params[name]) for name in ("options", "axis") if params.get(name)
+        }
         return jax.ffi.ffi_lowering(self._primitive.name, **extra)(ctx, *operands, **attributes)
+
+    def _in_splittable_form(self, *operands: Array, **params: Any) -> list[Array]:
+        rank, axis = len(self._batches(operands)[0]), params.get("axis")
+        places = (rank + axis, rank - 1) if axis else ((), ())
+        moved = [jnp.moveaxis(x, *places) for x in operands]
+        batch = jnp.broadcast_shapes(*(x.shape[: rank - bool(axis)] for x in moved))
+        whole = (jnp.broadcast_to(x, batch + x.shape[len(batch) :]) for x in moved)
+        results = self(*whole, **params | ({"axis": -1} if axis else {}))
+        return [jnp.moveaxis(x, *places[::-1]) for x in results]
 
 
 def _signature_of(target: str) -> str:

@@ -49,10 +49,10 @@ def _second(a: Array, e: Array, da: Array) -> Array:
     return scaled(change[..., :n, n:], order)
 
 
-def _frechet_transpose(cotangent: Array, a: Any, e: Any, options: int) -> list[Any]:
+def _frechet_transpose(cotangents: Sequence[Array], a: Any, e: Any, options: int) -> list[Any]:
     if ad.is_undefined_primal(a):
         return [None, None]
-    return [None, *_FRECHET(a, cotangent, options=options ^ TRANSPOSED)]
+    return [None, *_FRECHET(a, *cotangents, options=options ^ TRANSPOSED)]
 
 
 def _plain(a: Array, *direction: Array, options: int) -> list[Array]:

@@ -2,7 +2,7 @@
 
 import functools
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import jax
@@ -11,15 +11,17 @@ import jax.scipy.linalg
 from jax import Array
 
 from jaxcomplex._elementwise.operands import any_complex, as_complex, jitted
-from jaxcomplex._inputs import OperandLike, checked, require_callable
+from jaxcomplex._inputs import OperandLike, checked, require_callable, static_axis
+from jaxcomplex._linalg.chains import CHAIN, STATES, after_each, no_terms
 from jaxcomplex._linalg.determinants import DETERMINANT, LOG_DETERMINANT
 from jaxcomplex._linalg.exponential import EXPONENTIAL
 from jaxcomplex._linalg.hermitian import EIGENVALUES, EIGH, LOWER, MEAN, UPPER, eigh_subset
 from jaxcomplex._linalg.solves import INVERSE, SOLVE
 from jaxcomplex._linalg.spectral import function_of
+from jaxcomplex._linalg.steps import REVERSED
 from jaxcomplex._runtime.compat import in_own_settings
 
-__all__ = ["det", "eigh", "eigvalsh", "expm", "funmh", "inv", "slogdet", "solve"]
+__all__ = ["chain", "det", "eigh", "eigvalsh", "expm", "funmh", "inv", "slogdet", "solve"]
 
 
 def _square(name: str, a: OperandLike) -> Any:
@@ -29,6 +31,10 @@ def _square(name: str, a: OperandLike) -> Any:
             f"jaxcomplex.linalg.{name} takes square matrices, (..., n, n), but got shape {shape}."
         )
     return a
+
+
+def _broadcast(first: Sequence[Any], second: Sequence[Any]) -> bool:
+    return all(i == j or 1 in (i, j) for i, j in zip(first[::-1], second[::-1], strict=False))
 
 
 @functools.cache
@@ -62,8 +68,7 @@ def solve(a: OperandLike, b: OperandLike) -> Array:
     """
     a, b = _square("solve", a), checked("linalg.solve", b)
     shape = jnp.shape(b)
-    batches = zip(a.shape[-3::-1], shape[-3::-1], strict=False)
-    if shape[-2:][:1] != a.shape[-1:] or any(i != j and i != 1 and j != 1 for i, j in batches):
+    if shape[-2:][:1] != a.shape[-1:] or not _broadcast(a.shape[:-2], shape[:-2]):
         raise ValueError(
             "jaxcomplex.linalg.solve takes shapes (..., n, n) and (..., n, k) or (n,), with "
             f"batches that broadcast, but got {a.shape} and {shape}. For a batch of vectors, write "
@@ -219,3 +224,55 @@ def funmh(a: OperandLike, func: Callable[[Array], Array]) -> Array:
     require_callable("linalg.funmh", func)
     result, is_real = function_of(*_strong(a), func)
     return result.real if is_real and not any_complex(a) else result
+
+
+@functools.partial(jitted, static_argnums=(2, 3, 4))
+@in_own_settings
+def _chain(a: Array, initial: Array | None, axis: int, reverse: bool, cumulative: bool) -> Array:
+    is_real = not any_complex(a, 0 if initial is None else initial)
+    a, x = _strong(a, jnp.eye(a.shape[-1], dtype=a.dtype) if initial is None else initial)
+    x = jnp.expand_dims(x.reshape(*[1] * (1 - axis - x.ndim), *x.shape), axis - 2)
+    params = {"options": REVERSED * reverse, "axis": axis}
+    if cumulative:
+        result = after_each(*STATES(a, x, no_terms(x), **params), **params)
+    else:
+        result = CHAIN(a, x, **params)[0].squeeze(axis - 2)
+    return result.real if is_real else result
+
+
+def chain(
+    a: OperandLike,
+    initial: OperandLike | None = None,
+    *,
+    axis: int = -3,
+    reverse: bool = False,
+    cumulative: bool = False,
+) -> Array:
+    """a[T − 1] ⋯ a[1] a[0] `initial`, for square matrices along an axis, as one kernel.
+
+    a's other leading axes are a batch, which broadcasts against `initial`'s. That has shape
+    (..., n, k), and is the identity by default. `reverse` starts from a[T − 1] instead. With
+    `cumulative`, the result keeps the axis, and has at t the product that ends with a[t].
+
+    The error is that of a sequential loop. As in XLA's loops, a subnormal entry becomes 0.
+
+    >>> x, z = jnp.array([[0, 1], [1, 0]]), jnp.array([[1j, 0], [0, 2]])
+    >>> print(jc.linalg.chain(jnp.stack([x, z]))[0])
+    [0.+0.j 0.+1.j]
+    """
+    a = _square("chain", a)
+    axis = static_axis("linalg.chain", axis, a.ndim) - (a.ndim - 2)
+    if axis >= 0:
+        raise ValueError(
+            "jaxcomplex.linalg.chain steps along an axis before the matrices' two, but got axis "
+            f"{axis + a.ndim - 2} of shape {a.shape}."
+        )
+    if initial is not None:
+        shape, batch = jnp.shape(initial := checked("linalg.chain", initial)), list(a.shape[:-2])
+        del batch[axis]
+        if shape[-2:-1] != a.shape[-1:] or not _broadcast(batch, shape[:-2]):
+            raise ValueError(
+                "jaxcomplex.linalg.chain takes an initial of shape (..., n, k) whose batch "
+                f"broadcasts against a's, but got {a.shape} and {shape}. For a vector, add an axis."
+            )
+    return _chain(a, initial, axis, bool(reverse), bool(cumulative))

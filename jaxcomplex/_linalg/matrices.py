@@ -30,6 +30,10 @@ def as_read(a: Array, options: int) -> Array:
     return a.mT if options & TRANSPOSED else a
 
 
+def as_factor(a: Array, options: int) -> Factor:
+    return Factor(jnp.asarray(a), transpose=bool(options & TRANSPOSED))
+
+
 def times(a: Array | Factor, b: Array | Factor) -> Array:
     return product(*(x if isinstance(x, Factor) else Factor(jnp.asarray(x)) for x in (a, b)))
 

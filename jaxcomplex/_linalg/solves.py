@@ -9,26 +9,21 @@ from jax import Array, lax
 from jax.interpreters import ad
 
 from jaxcomplex._elementwise.rules import total
-from jaxcomplex._linalg.matrices import TRANSPOSED, matrix_job, on_diagonal, times
-from jaxcomplex._products.factor import Factor
-
-
-def _as_factor(a: Array, options: int) -> Factor:
-    return Factor(jnp.asarray(a), transpose=bool(options & TRANSPOSED))
+from jaxcomplex._linalg.matrices import TRANSPOSED, as_factor, matrix_job, on_diagonal, times
 
 
 def _solve_jvp(operands: Sequence[Array], tangents: Sequence[Any], options: int) -> Any:
     # dx = A⁻¹ (db − dA x)
     (a, b), (da, db) = operands, tangents
     [x] = SOLVE(a, b, options=options)
-    residual = total([db, None if da is None else times(_as_factor(da, options), -x)])
+    residual = total([db, None if da is None else times(as_factor(da, options), -x)])
     return [x], SOLVE(a, residual, options=options)
 
 
-def _solve_transpose(cotangent: Array, a: Any, b: Any, options: int) -> list[Any]:
+def _solve_transpose(cotangents: Sequence[Array], a: Any, b: Any, options: int) -> list[Any]:
     if ad.is_undefined_primal(a):
         return [None, None]
-    return [None, *SOLVE(a, cotangent, options=options ^ TRANSPOSED)]
+    return [None, *SOLVE(a, *cotangents, options=options ^ TRANSPOSED)]
 
 
 def _plain_solve(a: Array, b: Array, options: int) -> list[Array]:
@@ -40,7 +35,7 @@ def _plain_solve(a: Array, b: Array, options: int) -> list[Array]:
 def _inverse_jvp(operands: Sequence[Array], tangents: Sequence[Any], options: int) -> Any:
     # dX = −X dA X
     [x] = INVERSE(*operands, options=options)
-    return [x], [-times(times(x, _as_factor(tangents[0], options)), x)]
+    return [x], [-times(times(x, as_factor(tangents[0], options)), x)]
 
 
 def _plain_inverse(a: Array, options: int) -> list[Array]:

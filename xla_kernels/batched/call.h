@@ -14,7 +14,9 @@ constexpr int kMaxJobs = 24, kMaxJobArrays = 6, kMaxBatchAxes = 8;
 struct BatchedArray {
   void* data;
   int64_t item_reals;  // how many reals an item takes; a complex number takes two
-  uint32_t repeats;    // a bit for each batch axis along which this operand has only one item
+  // The reals from one item to the next, along each batch axis and along the stepped axis. It is 0
+  // where the array has only one.
+  int64_t strides[kMaxBatchAxes], step;
 };
 
 struct BatchedCall {
@@ -25,6 +27,7 @@ struct BatchedCall {
   int64_t count;  // of items
   int axes;
   int64_t lengths[kMaxBatchAxes];  // of the batch's axes, the innermost first
+  int64_t length;                  // of the stepped axis, which is not among those; or else 1
   int operands;
   BatchedArray arrays[kMaxJobArrays];  // the operands, then the results
 };

@@ -34,12 +34,19 @@ inline Buffers buffers_of(const ffi::RemainingArgs& operands, const ffi::Remaini
   return buffers;
 }
 
-// Matches each buffer's type and last axes to the signature, and returns the batch's rank.
-inline std::optional<size_t> read_items(std::string_view signature, const Buffers& buffers,
+struct Layout {
+  size_t rank;        // of the batch
+  uint32_t stepping;  // a bit for each array that runs along the stepped axis
+};
+
+// Matches each buffer's type and last axes to the signature.
+inline std::optional<Layout> read_items(std::string_view signature, const Buffers& buffers,
                                         BatchedCall& call) {
   std::fill(std::begin(call.sizes.of), std::end(call.sizes.of), -1);
   std::optional<size_t> batch_rank;
   size_t k = 0;
+  uint32_t stepping = 0;
+  bool has_complex = false;
   while (!signature.empty()) {
     const std::string_view array = signature.substr(0, signature.find(' '));
     signature.remove_prefix(std::min(array.size() + 1, signature.size()));
@@ -50,7 +57,11 @@ inline std::optional<size_t> read_items(std::string_view signature, const Buffer
     if (k == buffers.size()) return {};
     const ffi::DataType type = buffers[k].element_type();
     if (k == 0) call.is_double = type == ffi::C128 || type == ffi::F64;
-    const bool is_complex = array[0] == 'c';
+    const bool is_free = array[0] == 'x', is_operand = static_cast<int>(k) < call.operands;
+    const bool is_complex = !is_free     ? array[0] == 'c'
+                            : is_operand ? type == ffi::C64 || type == ffi::C128
+                                         : has_complex;
+    has_complex |= is_complex, stepping |= (array[1] == '~') << k;
     const ffi::DataType types[2][2] = {{ffi::F32, ffi::F64}, {ffi::C64, ffi::C128}};
     const auto shape = buffers[k].dimensions();
     const std::string_view axes = array.substr(2);
@@ -58,7 +69,7 @@ inline std::optional<size_t> read_items(std::string_view signature, const Buffer
     const size_t rank = shape.size() - axes.size();
     if (rank != batch_rank.value_or(rank)) return {};
     batch_rank = rank;
-    call.arrays[k] = {buffers[k].untyped_data(), is_complex ? 2 : 1, 0};
+    call.arrays[k] = {buffers[k].untyped_data(), is_complex ? 2 : 1, {}, 0};
     for (size_t axis = 0; axis < axes.size(); ++axis) {
       int64_t one = 1, &size = axes[axis] == '1' ? one : call.sizes.of[axes[axis] - 'a'];
       if (size < 0) size = shape[rank + axis];
@@ -67,34 +78,56 @@ inline std::optional<size_t> read_items(std::string_view signature, const Buffer
     }
     ++k;
   }
-  return k == buffers.size() ? batch_rank : std::nullopt;
+  if (k != buffers.size()) return {};
+  return Layout{*batch_rank, stepping};
 }
 
-// Notes along which axes each operand repeats. Neighbouring axes that are alike in that become one.
-inline bool read_batch(size_t rank, const Buffers& buffers, BatchedCall& call) {
-  const uint32_t every_operand = (1u << call.operands) - 1;
-  uint32_t repeating_before = 0;
-  call.count = 1;
-  for (size_t axis = rank; axis-- > 0;) {
-    const int64_t length = buffers.back().dimensions()[axis];
-    uint32_t repeating = 0;  // a bit for each array
+// The length that the arrays broadcast to along an axis, or -1. A result has all of it, and so does
+// some operand. Only the arrays in `running` may have more than one item there.
+inline int64_t common_length(const Buffers& buffers, size_t operands, size_t axis,
+                             uint32_t running) {
+  int64_t length = 1;
+  for (size_t k = 0; k < operands && length == 1; ++k) length = buffers[k].dimensions()[axis];
+  for (size_t k = 0; k < buffers.size(); ++k) {
+    const int64_t own = buffers[k].dimensions()[axis];
+    if (own != (running >> k & 1 ? length : 1) && (own != 1 || k >= operands)) return -1;
+  }
+  return length;
+}
+
+// Finds each array's strides. Neighbouring axes become one where those allow.
+inline bool read_batch(const Layout& layout, size_t stepped_axis, const Buffers& buffers,
+                       BatchedCall& call) {
+  int64_t spans[kMaxJobArrays];  // of the axes so far
+  for (size_t k = 0; k < buffers.size(); ++k) spans[k] = call.arrays[k].item_reals;
+  call.count = call.length = 1;
+  for (size_t axis = layout.rank; axis-- > 0;) {
+    const bool is_stepped = axis == stepped_axis;
+    const int64_t length =
+        common_length(buffers, call.operands, axis, is_stepped ? layout.stepping : ~0u);
+    if (length < 0) return false;
+    if (length == 1) continue;
+    int64_t strides[kMaxJobArrays];
+    bool merges = call.axes > 0;
     for (size_t k = 0; k < buffers.size(); ++k) {
       const int64_t own = buffers[k].dimensions()[axis];
-      if (own != length && own != 1) return false;
-      repeating |= (own != length) << k;
+      strides[k] = own == 1 ? 0 : spans[k], spans[k] *= own;
+      merges = merges &&
+               strides[k] == call.arrays[k].strides[call.axes - 1] * call.lengths[call.axes - 1];
     }
-    // A result has every item, and so does some operand.
-    if (repeating >= every_operand) return false;
-    if (length == 1) continue;
-    if (call.axes == 0 || repeating != repeating_before) {
+    if (is_stepped) {
+      for (size_t k = 0; k < buffers.size(); ++k) call.arrays[k].step = strides[k];
+      call.length = length;
+      continue;
+    }
+    if (!merges) {
       if (call.axes == kMaxBatchAxes) return false;
-      for (int k = 0; k < call.operands; ++k) {
-        call.arrays[k].repeats |= (repeating >> k & 1) << call.axes;
-      }
+      for (size_t k = 0; k < buffers.size(); ++k) call.arrays[k].strides[call.axes] = strides[k];
       call.lengths[call.axes++] = 1;
     }
-    call.lengths[call.axes - 1] *= length, call.count *= length, repeating_before = repeating;
+    call.lengths[call.axes - 1] *= length, call.count *= length;
   }
+  if (call.axes == 0) call.lengths[call.axes++] = 1;
   return true;
 }
 
@@ -110,13 +143,21 @@ inline ffi::ErrorOr<BatchedCall> read_call(const JobRow& row, const Buffers& buf
   const auto refusal = [&](const std::string& cause) {
     return ffi::Unexpected(ffi::Error::InvalidArgument(subject(row) + cause));
   };
-  const auto rank = read_items(row.signature, buffers, call);
-  if (!rank) {
+  const auto layout = read_items(row.signature, buffers, call);
+  if (!layout) {
     return refusal(std::string(" needs arrays of one precision, whose items fit the signature ") +
                    row.signature);
   }
   if (!row.accepts(call.sizes)) return refusal(" cannot take items of this size");
-  if (!read_batch(*rank, buffers, call)) {
+  size_t stepped_axis = layout->rank;  // none
+  if (layout->stepping) {
+    const auto axis = attributes.get<int64_t>("axis");
+    if (axis.has_error() || *axis >= 0 || *axis < -static_cast<int64_t>(layout->rank)) {
+      return refusal(" needs an axis of the batch, counted back from its end");
+    }
+    stepped_axis += *axis;
+  }
+  if (!read_batch(*layout, stepped_axis, buffers, call)) {
     return refusal(" needs operands whose batches broadcast to that of its results");
   }
   return call;

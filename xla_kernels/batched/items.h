@@ -13,6 +13,8 @@ struct ItemArray {
   using Element = typename V::Element;
   T* starts[V::kWidth];  // lanes past the end of the batch repeat the last item
   uint32_t present;      // a bit for each lane that has an item of its own
+  bool are_adjacent;     // whether each lane's item follows the one before
+  int64_t step;          // the reals to the next item along the stepped axis
 
   JC_INLINE V load_real(int64_t index) const {
     Element reals[V::kWidth];
@@ -23,15 +25,17 @@ struct ItemArray {
     return {load_real(2 * index), load_real(2 * index + 1)};
   }
 
-  // The first `count` numbers at once, for a job that computes in the arrays' own type. A lane past
-  // the end has the last item's result, and so may store it too.
+  // Many numbers at once, from `offset` reals on, for a job that computes in the arrays' own type.
+  // A lane past the end has the last item's result, and so may store it too.
   template <class Number>
-  JC_INLINE void load_all(Number* to, int count) const {
-    move_lanes(reinterpret_cast<V*>(to), starts, count * (sizeof(Number) / sizeof(V)));
+  JC_INLINE void load_all(Number* to, int count, int64_t offset = 0) const {
+    move_lanes(reinterpret_cast<V*>(to), starts, offset, count * (sizeof(Number) / sizeof(V)),
+               are_adjacent);
   }
   template <class Number>
-  JC_INLINE void store_all(const Number* from, int count) const {
-    move_lanes(reinterpret_cast<const V*>(from), starts, count * (sizeof(Number) / sizeof(V)));
+  JC_INLINE void store_all(const Number* from, int count, int64_t offset = 0) const {
+    move_lanes(reinterpret_cast<const V*>(from), starts, offset,
+               count * (sizeof(Number) / sizeof(V)), are_adjacent);
   }
 
   // These leave the items of the other lanes as they are.
@@ -54,6 +58,14 @@ struct ItemArray {
   }
 };
 
+// One array's items along the batch's innermost axis, for a job that walks them itself.
+template <class T>
+struct ItemRow {
+  T* start;
+  int64_t across, step;  // the reals to the next item, and to the next step
+  int64_t item_reals;
+};
+
 template <class T, class V>
 struct Items {
   const BatchedCall& call;
@@ -61,46 +73,58 @@ struct Items {
   int count;
 
   JC_INLINE int64_t size(char letter) const { return call.sizes.of[letter - 'a']; }
+  JC_INLINE int64_t length() const { return call.length; }
   JC_INLINE int variant() const { return call.variant; }
   JC_INLINE int64_t options() const { return call.options; }
   JC_INLINE ItemArray<const T, V> operand(int k) const { return view<const T>(call.arrays[k]); }
   JC_INLINE ItemArray<T, V> result(int k) const { return view<T>(call.arrays[call.operands + k]); }
+  // The results are numbered after the operands.
+  JC_INLINE ItemRow<T> row(int k) const {
+    const BatchedArray& array = call.arrays[k];
+    return {start_of<T>(array, first), array.strides[0], array.step, array.item_reals};
+  }
 
   template <class Real>
   JC_INLINE ItemArray<Real, V> view(const BatchedArray& array) const {
-    ItemArray<Real, V> items{{}, (1u << count) - 1};
-    if (!array.repeats && count == V::kWidth) {
-      Real* start = static_cast<Real*>(array.data) + first * array.item_reals;
-      for (int i = 0; i < V::kWidth; ++i, start += array.item_reals) items.starts[i] = start;
-      return items;
-    }
+    ItemArray<Real, V> items;
+    items.present = (1u << count) - 1, items.step = array.step;
+    const bool is_one_row = call.axes == 1 || first % call.lengths[0] + count <= call.lengths[0];
+    items.are_adjacent = is_one_row && count == V::kWidth && array.strides[0] == array.item_reals;
+    Real* start = start_of<Real>(array, first);
     for (int i = 0; i < V::kWidth; ++i) {
-      const int64_t item = place_in(array, first + (i < count ? i : count - 1));
-      items.starts[i] = static_cast<Real*>(array.data) + item * array.item_reals;
+      items.starts[i] = start;
+      if (i + 1 >= count) continue;
+      start = is_one_row ? start + array.strides[0] : start_of<Real>(array, first + i + 1);
     }
     return items;
   }
 
-  // Where an array that may repeat has the batch's item of this number.
-  JC_INLINE int64_t place_in(const BatchedArray& array, int64_t item) const {
-    if (!array.repeats) return item;
-    int64_t place = 0, stride = 1;
-    for (int axis = 0; axis < call.axes; item /= call.lengths[axis++]) {
-      if (array.repeats >> axis & 1) continue;
-      place += item % call.lengths[axis] * stride;
-      stride *= call.lengths[axis];
+  template <class Real>
+  JC_INLINE Real* start_of(const BatchedArray& array, int64_t item) const {
+    Real* start = static_cast<Real*>(array.data);
+    int axis = 0;
+    for (; axis + 1 < call.axes; item /= call.lengths[axis++]) {
+      start += item % call.lengths[axis] * array.strides[axis];
     }
-    return place;
+    return start + item * array.strides[axis];
   }
 };
+
+template <class Job, class = void>
+constexpr int kRowItems = 0;
+template <class Job>
+constexpr int kRowItems<Job, std::void_t<decltype(Job::kRowItems)>> = Job::kRowItems;
 
 // Runs a job on items [begin, end).
 template <class Job, class T>
 JC_INLINE void run_items(const BatchedCall& call, int64_t begin, int64_t end) {
   using V = Lanes<typename Job::template Element<T>>;
-  for (int64_t i = begin; i < end; i += V::kWidth) {
-    const int count = end - i < V::kWidth ? static_cast<int>(end - i) : V::kWidth;
-    Job::template run<T>(Items<T, V>{call, i, count});
+  constexpr int kMost = kRowItems<Job> ? kRowItems<Job> : V::kWidth;
+  for (int64_t i = begin, count; i < end; i += count) {
+    count = end - i < kMost ? end - i : kMost;
+    const int64_t left_in_row = kRowItems<Job> ? call.lengths[0] - i % call.lengths[0] : count;
+    count = left_in_row < count ? left_in_row : count;
+    Job::template run<T>(Items<T, V>{call, i, static_cast<int>(count)});
   }
 }
 

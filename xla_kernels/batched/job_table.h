@@ -3,16 +3,23 @@
 //
 // A signature lists the operands, "->", and the results. Each is c for complex or r for real, a
 // colon, and a character for each axis of one item: 1, or a letter that names a size. The batch's
-// axes come before those, and operands broadcast.
+// axes come before those, and operands broadcast. An x is either kind, and an x result is complex
+// if any operand is.
+//
+// A job may *step* along one axis of the batch, which the call names. An array that runs along that
+// axis has a ~ for its colon, and the others have length 1 there.
 //
 // The struct, in math/batched/, has:
 //   Element<T>      the type to compute in, for arrays of T
 //   accepts(sizes)  whether it can take items of these sizes
 //   steps(sizes)    roughly how many steps of some 10 ns a register of items takes
 //   run<T>(items)   the work, with one item in each lane; see items.h
+//   kRowItems       if it walks the items itself: how many to give it at once, all from one row
 #pragma once
 
+#include "xla_kernels/math/batched/chain.h"
 #include "xla_kernels/math/batched/linalg.h"
+#include "xla_kernels/math/batched/recurrence.h"
 #include "xla_kernels/math/batched/riccati.h"
 
 // clang-format off
@@ -28,5 +35,8 @@
   X(eigvalsh, "c:nn -> r:n", Eigensystem, Eigensystem::kValues)                          \
   X(eigh, "c:nn -> r:n c:nn", Eigensystem, Eigensystem::kWithVectors)                    \
   X(expm, "c:nn -> c:nn", Expm, Expm::kValue)                                            \
-  X(expm_frechet, "c:nn c:nn -> c:nn", Expm, Expm::kSlope)
+  X(expm_frechet, "c:nn c:nn -> c:nn", Expm, Expm::kSlope)                              \
+  X(recurrence, "x~ x~ x: -> x~ x:", Recurrence, 0)                                      \
+  X(chain, "c~nn c:nk -> c:nk", Chain, Chain::kLast)                                     \
+  X(chain_states, "c~nn c:nk c~nk -> c~nk c:nk", Chain, Chain::kStates)
 // clang-format on

@@ -57,33 +57,57 @@ JC_INLINE bool move_adjacent(V* lanes, T* start, int count) {
   return kCount > 0;
 }
 
-// Lane k of lanes[i] goes with starts[k][i], for each i below `count`. It is loaded from there, or
-// stored there if V is const. No start is more than one array past the one before it.
+// Lane k of lanes[i] goes with starts[k][offset + i], for each i below `count`. It is loaded from
+// there, or stored there if V is const.
 template <class V, class T>
-JC_OUTLINE void move_lanes(V* lanes, T* const* starts, int count) {
+JC_OUTLINE void move_lanes(V* lanes, T* const* starts, int64_t offset, int count,
+                           bool are_adjacent) {
   constexpr int kWidth = V::kWidth;
   if (count >= kWidth) {
     for (int next = 0; next < count; next += kWidth) {
       // The last block steps back to fit, and moves some numbers again.
       const int first = next + kWidth <= count ? next : count - kWidth;
-      const auto place = [=](int k) JC_INLINE_LAMBDA { return starts[k] + first; };
+      const auto place = [=](int k) JC_INLINE_LAMBDA { return starts[k] + offset + first; };
       // The next arrays usually follow these, and the processor does not foresee so many streams.
       for (int k = 0; k < kWidth && kWidth > 1; ++k) JC_PREFETCH(place(k) + kWidth * count);
       move_block(lanes + first, place, std::make_integer_sequence<int, kWidth>{});
     }
     return;
   }
-  const bool are_adjacent = starts[kWidth - 1] - starts[0] == (kWidth - 1) * count;
-  if (are_adjacent && move_adjacent<kWidth / 2>(lanes, starts[0], count)) return;
+  if (are_adjacent && move_adjacent<kWidth / 2>(lanes, starts[0] + offset, count)) return;
   for (int i = 0; i < count; ++i) {
     std::remove_const_t<T> reals[kWidth];
     if constexpr (std::is_const_v<V>) {
       lanes[i].store(reals);
-      for (int k = 0; k < kWidth; ++k) starts[k][i] = reals[k];
+      for (int k = 0; k < kWidth; ++k) starts[k][offset + i] = reals[k];
     } else {
-      for (int k = 0; k < kWidth; ++k) reals[k] = starts[k][i];
+      for (int k = 0; k < kWidth; ++k) reals[k] = starts[k][offset + i];
       lanes[i] = V::load(reals);
     }
+  }
+}
+
+// Copies count < 2 kPiece pairs in pieces of fixed sizes, which need no call of memcpy.
+template <int kPiece, class T>
+JC_INLINE void copy_pairs(const T* from, int64_t count, T* to) {
+  if (count & kPiece) {
+    memcpy(to, from, 2 * kPiece * sizeof(T));
+    from += 2 * kPiece, to += 2 * kPiece;
+  }
+  if constexpr (kPiece > 1) copy_pairs<kPiece / 2>(from, count, to);
+}
+
+// Loads up to a register of complex numbers, and zeros after them. Stores them if T is not const.
+template <class V, class T>
+JC_INLINE void move_pairs(V& re, V& im, T* place, int count) {
+  std::remove_const_t<T> few[2 * V::kWidth];
+  const bool is_full = count >= V::kWidth;
+  if constexpr (std::is_const_v<T>) {
+    if (!is_full) V::store_pairs(few, 0, 0), copy_pairs<V::kWidth>(place, count, few);
+    V::load_pairs(is_full ? place : few, re, im);
+  } else {
+    V::store_pairs(is_full ? place : few, re, im);
+    if (!is_full) copy_pairs<V::kWidth>(few, count, place);
   }
 }
 

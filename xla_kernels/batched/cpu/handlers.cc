@@ -19,7 +19,15 @@ static ffi::Future run_on_cpu(int job, ffi::ThreadPool pool, const Buffers& buff
   }
   // A thread takes whole registers of the widest kind, and enough of them to outlast its start.
   const int64_t lanes = 64 / chosen.element_bytes[call.is_double];
-  const int64_t grain = lanes * (1 + 1024 / std::max<int64_t>(chosen.row.steps(call.sizes), 1));
+  const int64_t steps = chosen.row.steps(call.sizes) * call.length;
+  int64_t registers = 1 + 1024 / std::max<int64_t>(steps, 1);
+  // Where items lie side by side at each step, a thread's share must be wide for memory to stream.
+  const BatchedArray& result = call.arrays[call.operands];
+  if (result.step > result.strides[0]) {
+    const int64_t share = call.count / (lanes * std::max<int64_t>(pool.num_threads(), 1));
+    registers = std::max(registers, std::min(share, 128 / result.item_reals));
+  }
+  const int64_t grain = lanes * registers;
   const auto run = chosen.run[call.is_double];
   return parallel_for(pool, call.count, grain,
                       [=](int64_t begin, int64_t end) { run(call, begin, end); });

@@ -78,17 +78,9 @@ struct Elimination : MatrixJob<1> {
       for (int64_t first = 0; first < k; first += kLargestMatrix * kWidth) {
         const int count = k - first < kLargestMatrix * kWidth ? k - first : kLargestMatrix * kWidth;
         const Matrix<V> x{lu.a.next().entries, n, (count + kWidth - 1) / kWidth};
-        for (int i = 0; i < n; ++i) {
-          x[i][x.columns - 1] = {0, 0};
-          memcpy(static_cast<void*>(x[i]), given.starts[item] + 2 * (i * k + first),
-                 2 * count * sizeof(T));
-          for (int j = 0; j < x.columns; ++j) V::R::unzip(x[i][j].re.v, x[i][j].im.v);
-        }
+        load_columns(x, given.starts[item] + 2 * first, 2 * k, count);
         lu.solve(x);
-        for (int i = 0; i < n; ++i) {
-          for (int j = 0; j < x.columns; ++j) V::R::zip(x[i][j].re.v, x[i][j].im.v);
-          memcpy(result.starts[item] + 2 * (i * k + first), x[i], 2 * count * sizeof(T));
-        }
+        store_columns(x, result.starts[item] + 2 * first, 2 * k, count);
       }
     }
   }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "xla_kernels/lanes/divider.h"
+#include "xla_kernels/lanes/transpose.h"
 #include "xla_kernels/math/arithmetic/complex.h"
 
 // Work space is on the stack, of which a CUDA thread has little. Python's limits are the same.
@@ -94,56 +95,81 @@ JC_OUTLINE void transpose(const Matrix<V> a) {
   }
 }
 
+// Loads one matrix with a column in each lane, from `count` columns of rows `stride` reals apart.
+template <class V, class T>
+JC_OUTLINE void load_columns(const Matrix<V>& x, const T* from, int64_t stride, int count) {
+  for (int i = 0; i < x.rows; ++i, from += stride) {
+    for (int j = 0; j < x.columns; ++j) {
+      move_pairs(x[i][j].re, x[i][j].im, from + 2 * j * V::kWidth, count - j * V::kWidth);
+    }
+  }
+}
+
+template <class V, class T>
+JC_OUTLINE void store_columns(const Matrix<V>& x, T* to, int64_t stride, int count) {
+  for (int i = 0; i < x.rows; ++i, to += stride) {
+    for (int j = 0; j < x.columns; ++j) {
+      move_pairs(x[i][j].re, x[i][j].im, to + 2 * j * V::kWidth, count - j * V::kWidth);
+    }
+  }
+}
+
 // What becomes of a sum of products. It is complete before it meets the entry that is there, since
 // a large entry would round each small term in turn.
 enum class Sum { kReplaces, kAdds, kSubtracts };
 
 // kRows rows of c, from as many rows of a and all of b, with each block's sums in registers. The
-// rows of a and of b are `depth` and `stride` apart, and c's are as b's.
-template <int kRows, int kColumns, class V>
-JC_INLINE void multiply_rows(Complex<V>* c, Sum use, const Complex<V>* a, int depth,
+// rows of a and of b are `depth` and `stride` apart, and c's are as b's. If a has plain numbers,
+// every lane uses them.
+template <int kRows, int kColumns, class V, class Left>
+JC_INLINE void multiply_rows(Complex<V>* c, Sum use, const Complex<Left>* a, int depth,
                              const Complex<V>* b, int stride, int columns) {
   for (; columns >= kColumns; columns -= kColumns, b += kColumns, c += kColumns) {
-    Complex<V> sums[kRows * kColumns];
+    // The terms from a's two parts are summed apart, which halves the roundings that each meets.
+    Complex<V> by_re[kRows * kColumns], by_im[kRows * kColumns];
     JC_UNROLL
-    for (int t = 0; t < kRows * kColumns; ++t) sums[t] = {0, 0};
+    for (int t = 0; t < kRows * kColumns; ++t) by_re[t] = by_im[t] = {0, 0};
     const Complex<V>* right = b;
-    for (const Complex<V>* left = a; left < a + depth; ++left, right += stride) {
+    for (const Complex<Left>* left = a; left < a + depth; ++left, right += stride) {
       JC_UNROLL
       for (int t = 0; t < kRows * kColumns; ++t) {
-        sums[t] = plus_product(sums[t], left[t / kColumns * depth], right[t % kColumns]);
+        const Complex<Left>& factor = left[t / kColumns * depth];
+        const Complex<V> z = right[t % kColumns];
+        by_re[t] = {fma(V(factor.re), z.re, by_re[t].re), fma(V(factor.re), z.im, by_re[t].im)};
+        by_im[t] = {fma(V(factor.im), z.re, by_im[t].re), fma(V(factor.im), z.im, by_im[t].im)};
       }
     }
     JC_UNROLL
     for (int t = 0; t < kRows * kColumns; ++t) {
       Complex<V>& entry = c[t / kColumns * stride + t % kColumns];
-      entry = use == Sum::kReplaces ? sums[t]
-              : use == Sum::kAdds   ? entry + sums[t]
-                                    : entry - sums[t];
+      const Complex<V> sum{by_re[t].re - by_im[t].im, by_re[t].im + by_im[t].re};
+      entry = use == Sum::kReplaces ? sum : use == Sum::kAdds ? entry + sum : entry - sum;
     }
   }
   if constexpr (kColumns > 1)
-    multiply_rows<kRows, kColumns / 2>(c, use, a, depth, b, stride, columns);
+    multiply_rows<kRows, kColumns - 1>(c, use, a, depth, b, stride, columns);
 }
 
 // Takes from `row` a combination of `count` rows, which start at `first` and are `stride` apart.
 template <class V>
 JC_OUTLINE void subtract_rows(Complex<V>* row, const Complex<V>* factors, int count,
                               const Complex<V>* first, int stride, int columns) {
-  multiply_rows<1, V::kWidth == 1 ? 1 : 4>(row, Sum::kSubtracts, factors, count, first, stride,
+  multiply_rows<1, V::kWidth == 1 ? 1 : 3>(row, Sum::kSubtracts, factors, count, first, stride,
                                            columns);
 }
 
 // c = a b, or c + a b.
-template <class V>
-JC_OUTLINE void multiply(const Matrix<V>& c, const Matrix<V>& a, const Matrix<V>& b, bool adds) {
-  constexpr int kColumns = sizeof(V) == 64 ? 4 : V::kWidth > 1 ? 2 : 1;
+template <class V, class Left>
+JC_OUTLINE void multiply(const Matrix<V>& c, const Matrix<Left>& a, const Matrix<V>& b, bool adds) {
+  constexpr int kColumns = V::kWidth == 1 ? 1 : 3;
   const Sum use = adds ? Sum::kAdds : Sum::kReplaces;
   int i = 0;
-  for (; i + 2 <= c.rows; i += 2) {
-    multiply_rows<2, kColumns>(c[i], use, a[i], a.columns, b[0], c.columns, c.columns);
+  if constexpr (sizeof(V) == 64) {  // which has the registers for two rows
+    for (; i + 2 <= c.rows; i += 2) {
+      multiply_rows<2, kColumns>(c[i], use, a[i], a.columns, b[0], c.columns, c.columns);
+    }
   }
-  if (i < c.rows)
+  for (; i < c.rows; ++i)
     multiply_rows<1, kColumns>(c[i], use, a[i], a.columns, b[0], c.columns, c.columns);
 }
 

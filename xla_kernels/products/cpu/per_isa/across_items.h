@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "xla_kernels/lanes/transpose.h"
 #include "xla_kernels/products/cpu/per_isa/vector.h"
 
 namespace jaxcomplex::JC_TARGET {
@@ -38,16 +39,6 @@ struct Entries {
   }
   JC_INLINE void store(T* pairs) const { L::store_pairs(pairs, re, im); }
 };
-
-// Copies count < 2 kPiece pairs in pieces of fixed sizes, which need no call of memcpy.
-template <int kPiece, class T>
-JC_INLINE void copy_pairs(const T* from, int64_t count, T* to) {
-  if (count & kPiece) {
-    memcpy(to, from, 2 * kPiece * sizeof(T));
-    from += 2 * kPiece, to += 2 * kPiece;
-  }
-  if constexpr (kPiece > 1) copy_pairs<kPiece / 2>(from, count, to);
-}
 
 // Collects `count` entries, `step` apart, as pairs. The rest of the kLength pairs become zero.
 template <int kLength, class T>
