@@ -13,6 +13,7 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
+import jax.scipy.linalg
 import numpy as np
 from jax import Array
 from numpy.random import Generator
@@ -39,6 +40,21 @@ class Plain:
 
     def exprel(self, z: Array) -> Array:
         return jnp.expm1(z) / z
+
+    expm = staticmethod(jax.scipy.linalg.expm)
+
+    def chain(self, a: Array, initial: Array) -> Array:
+        return jax.lax.scan(lambda x, factor: (factor @ x, None), initial, a)[0]
+
+    def recurrence(self, a: Array, b: Array, axis: int) -> Array:
+        """By `scan`, which on a CPU is quicker than `associative_scan`."""
+        b = jnp.moveaxis(b, axis, 0)
+        return jnp.moveaxis(jax.lax.scan(lambda h, x: (a * h + x,) * 2, 0 * b[0], b)[1], 0, axis)
+
+
+class Ours:
+    def __getattr__(self, name: str) -> Callable:
+        return getattr(jc, name, None) or getattr(jc.linalg, name)
 
 
 def normal(rng: Generator, *shape: int) -> np.ndarray:
@@ -131,7 +147,118 @@ def state_space(rng: Generator, size: int) -> tuple[Callable, dict, Any]:
     return loss, params, {"input": signals[0], "target": signals[1]}
 
 
-MODELS = {model.__name__: model for model in (rbm, phase_retrieval, thin_film, state_space)}
+def hermitian(rng: Generator, *shape: int) -> np.ndarray:
+    a = normal(rng, *shape)
+    return (a + a.conj().swapaxes(-1, -2)) / 2
+
+
+def pulse(rng: Generator, size: int) -> tuple[Callable, dict, Any]:
+    """Four controls that steer two three-level systems to a gate."""
+    steps, levels = size * 500 // 256, 9
+
+    def loss(xp: Any, params: dict, data: dict) -> Array:
+        hamiltonians = data["drift"] + jnp.tensordot(params["controls"], data["drives"], 1)
+        gate = xp.chain(xp.expm(-0.05j * hamiltonians), jnp.eye(levels, dtype=hamiltonians.dtype))
+        return 1 - xp.abs2(jnp.vdot(data["target"], gate)) / levels**2
+
+    data = {"drift": hermitian(rng, levels, levels), "drives": hermitian(rng, 4, levels, levels)}
+    data["target"] = np.linalg.qr(normal(rng, levels, levels))[0]
+    return loss, {"controls": rng.normal(size=(steps, 4))}, data
+
+
+def tight_binding(rng: Generator, size: int) -> tuple[Callable, dict, Any]:
+    """Eight bands' hoppings to six neighbouring cells, from energies across the Brillouin zone."""
+    points, bands = 16 * size, 8
+
+    def loss(xp: Any, params: dict, data: dict) -> Array:
+        phases = jnp.exp(1j * (data["momenta"] @ data["cells"].T))
+        hops = jnp.tensordot(phases, params["hoppings"], 1)
+        energies = xp.linalg.eigvalsh(hops + hops.conj().mT + jnp.diag(params["on_site"]))
+        return jnp.mean((energies - data["energies"]) ** 2)
+
+    params = {"hoppings": 0.2 * normal(rng, 6, bands, bands), "on_site": rng.normal(size=bands)}
+    data = {
+        "momenta": rng.uniform(-np.pi, np.pi, (points, 3)),
+        "cells": rng.integers(-1, 2, (6, 3)),
+        "energies": np.sort(rng.normal(size=(points, bands))),
+    }
+    return loss, params, data
+
+
+def beamformer(rng: Generator, size: int) -> tuple[Callable, dict, Any]:
+    """Minimum-variance weights for eight microphones at each frequency, with a learnt loading."""
+    bins, microphones = 16 * size, 8
+
+    def loss(xp: Any, params: dict, data: dict) -> Array:
+        steering = params["gains"] * jnp.exp(-1j * data["frequencies"][:, None] * params["delays"])
+        loaded = data["covariance"] + params["loading"][:, None, None] * jnp.eye(
+            microphones, dtype=steering.real.dtype
+        )
+        weights = xp.linalg.solve(loaded, steering[..., None])[..., 0]
+        weights /= (steering.conj() * weights).sum(-1, keepdims=True)
+        return jnp.mean(xp.abs2((weights.conj() * data["mixture"]).sum(-1) - data["speech"]))
+
+    params = {"gains": 1 + 0.1 * normal(rng, microphones), "delays": rng.normal(size=microphones)}
+    params["loading"], noise = np.full(bins, 0.1), normal(rng, bins, microphones, 16)
+    data = {
+        "frequencies": np.linspace(0, 20, bins),
+        "covariance": noise @ noise.conj().swapaxes(1, 2) / 16,
+        "mixture": normal(rng, bins, microphones),
+        "speech": normal(rng, bins),
+    }
+    return loss, params, data
+
+
+def coating(rng: Generator, size: int) -> tuple[Callable, dict, Any]:
+    """The thicknesses of 40 films, by their characteristic matrices at each wavelength."""
+
+    def loss(xp: Any, params: dict, data: dict) -> Array:
+        def reflectance(wavelength: Array) -> Array:
+            def through(total: Array, film: tuple[Array, Array]) -> tuple[Array, None]:
+                thickness, index = film
+                phase = 2 * np.pi * index * thickness / wavelength
+                cos, sin = xp.cos(phase), xp.sin(phase)
+                return total @ jnp.array([[cos, 1j * sin / index], [1j * sin * index, cos]]), None
+
+            films = params["thickness"], data["index"]
+            total, _ = jax.lax.scan(through, jnp.eye(2, dtype=films[1].dtype), films)
+            field, current = total[0, 0] + 1.5 * total[0, 1], total[1, 0] + 1.5 * total[1, 1]
+            return xp.abs2((field - current) / (field + current))
+
+        return jnp.mean((jax.vmap(reflectance)(data["wavelength"]) - data["wanted"]) ** 2)
+
+    wavelength = np.linspace(0.4, 0.8, 16 * size)
+    data = {
+        "index": np.tile([2.3 - 0.001j, 1.45], 20),
+        "wavelength": wavelength,
+        "wanted": wavelength > 0.6,
+    }
+    return loss, {"thickness": rng.uniform(0.05, 0.15, 40)}, data
+
+
+def recurrent_unit(rng: Generator, size: int) -> tuple[Callable, dict, Any]:
+    """A linear recurrent unit (Orvieto et al., 2023)."""
+    batch, length, width, states = 8, 8 * size, 128, 128
+
+    def loss(xp: Any, params: dict, data: dict) -> Array:
+        pole = jnp.exp(-jnp.exp(params["decay"]) + 1j * jnp.exp(params["phase"]))
+        driven = data["input"] @ (params["into"] * jnp.sqrt(1 - abs(pole) ** 2))
+        hidden = xp.recurrence(pole, driven, axis=1)
+        output = (hidden @ params["out"]).real + params["skip"] * data["input"]
+        return jnp.mean((output - data["target"]) ** 2)
+
+    params = {name: normal(rng, width, states) / 16 for name in ("into", "out")}
+    params |= {"decay": rng.uniform(-6, -1, states), "phase": rng.uniform(-3, 1, states)}
+    signals = rng.normal(size=(2, batch, length, width))
+    return (
+        loss,
+        params | {"skip": rng.normal(size=width)},
+        {"input": signals[0], "target": signals[1]},
+    )
+
+
+_MODELS = rbm, phase_retrieval, thin_film, state_space, pulse, tight_binding, beamformer, coating
+MODELS = {model.__name__: model for model in (*_MODELS, recurrent_unit)}
 
 
 def problem(name: str, dtype: Any, size: int) -> tuple[dict[str, Callable], list]:
@@ -144,7 +271,7 @@ def problem(name: str, dtype: Any, size: int) -> tuple[dict[str, Callable], list
     plain = functools.partial(loss, Plain())
     losses = {
         "plain": plain,
-        "jaxcomplex": functools.partial(loss, jc),
+        "jaxcomplex": functools.partial(loss, Ours()),
         "upgraded": jc.upgrade(plain),
     }
     return losses, arguments

@@ -268,8 +268,11 @@ def test_export_with_any_length_and_without_kernels(case, platform):
 @pytest.mark.cpu
 @pytest.mark.parametrize("shape", [(512, 64), (64,)], ids=str)
 def test_a_gradient_needs_one_temporary_array(shape):
+    def pulled_back(a, b, cotangent):
+        return jax.vjp(jc.recurrence, a, b)[1](cotangent)
+
     b = random(512, 64)
-    compiled = jax.jit(with_gradient(jc.recurrence, 2)).lower(random(*shape), b).compile()
+    compiled = jax.jit(pulled_back).lower(random(*shape), b, b).compile()
     assert compiled.memory_analysis().temp_size_in_bytes < 1.1 * b.nbytes
     assert len(re.findall("custom_call_target=.jaxcomplex_recurrence", compiled.as_text())) == 2
 

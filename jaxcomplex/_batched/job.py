@@ -20,6 +20,7 @@ from jaxcomplex._elementwise.custom_call import partitionable
 from jaxcomplex._elementwise.lowering import register_without_kernels
 from jaxcomplex._elementwise.primitive import known, merged_type, summed_to
 from jaxcomplex._inputs import is_complex
+from jaxcomplex._programs.steps import replaced
 from jaxcomplex._runtime import compat
 from jaxcomplex._runtime.library import cpu_library
 from jaxcomplex._runtime.targets import BATCHED_TARGETS, PLATFORMS
@@ -39,6 +40,7 @@ class Job:
     Args:
         name: the job's row.
         jvp: (operands, tangents) -> (results, their tangents). A tangent that is zero is None.
+            Without it, JAX differentiates and transposes `plain`.
         transpose: (cotangents, *operands) -> each operand's share, or None if the job is not linear
             in it. Shares are then summed over the axes that were broadcast.
         plain: operands -> results in plain JAX. Without it, the job needs a kernel to run.
@@ -50,7 +52,7 @@ class Job:
     def __init__(
         self,
         name: str,
-        jvp: Callable[..., tuple[Sequence[Array], Sequence[Any]]],
+        jvp: Callable[..., tuple[Sequence[Array], Sequence[Any]]] | None = None,
         *,
         transpose: Callable[..., Sequence[Any]] | None = None,
         plain: Callable[..., Sequence[Array]] | None = None,
@@ -58,7 +60,8 @@ class Job:
         overwrites: Callable[[int], int | None] = lambda _: None,
         signature: str | None = None,
     ) -> None:
-        self.name, self._jvp = name, jvp
+        self.name, self._jvp, self._plain = name, jvp or self._plain_jvp, plain
+        transpose = transpose or (None if jvp else self._plain_transpose)
         self._has_kernel, self._overwrites = has_kernel, overwrites
         self._primitive = primitive = Primitive(f"jaxcomplex_{name}")
         self._operands, self._results = (
@@ -153,6 +156,25 @@ class Job:
             for result, change in zip(results, changes, strict=True)
         ]
 
+    def _plain_of(self, operands: Sequence[Any], positions: Sequence[int], **params: Any) -> Any:
+        """The plain form as a function of some operands."""
+        plain: Any = self._plain
+        return lambda *xs: list(plain(*replaced(operands, positions, xs), **params))
+
+    def _plain_jvp(self, operands: Sequence[Any], tangents: Sequence[Any], **params: Any) -> Any:
+        moving = [i for i, tangent in enumerate(tangents) if tangent is not None]
+        at, along = ([arrays[i] for i in moving] for arrays in (operands, tangents))
+        return jax.jvp(self._plain_of(operands, moving, **params), at, along)
+
+    def _plain_transpose(self, cotangents: Sequence[Any], *operands: Any, **params: Any) -> Any:
+        unknown = [i for i, x in enumerate(operands) if ad.is_undefined_primal(x)]
+        linear, types = (
+            self._plain_of(operands, unknown, **params),
+            [operands[i].aval for i in unknown],
+        )
+        shares = jax.linear_transpose(linear, *types)(list(map(ad.instantiate_zeros, cotangents)))
+        return replaced(operands, unknown, shares)
+
     def _transposed(
         self, rule: Callable[..., Any], cotangents: Sequence[Any], *operands: Any, **params: Any
     ) -> list[Any]:
@@ -200,6 +222,15 @@ class Job:
         whole = (jnp.broadcast_to(x, batch + x.shape[len(batch) :]) for x in moved)
         results = self(*whole, **params | ({"axis": -1} if axis else {}))
         return [jnp.moveaxis(x, *places[::-1]) for x in results]
+
+
+def formula_job(
+    name: str, signature: str, plain: Callable[..., Any], transpose: Callable[..., Any]
+) -> Job:
+    """A formula in plain JAX with no row of its own, whose transpose has a kernel."""
+    return Job(
+        name, plain=plain, transpose=transpose, has_kernel=lambda *_: False, signature=signature
+    )
 
 
 def _signature_of(target: str) -> str:

@@ -7,7 +7,9 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 from jax import Array, lax
+from jax.interpreters import ad
 
+from jaxcomplex._batched.job import formula_job
 from jaxcomplex._linalg.matrices import adjoint, indices, is_finite, matrix_job, times, times_real
 from jaxcomplex._runtime.compat import in_own_settings
 
@@ -71,19 +73,41 @@ def _keeping_phases(v: Array, dv: Array) -> Array:
     return lax.complex(dv.real + v.imag * turn, dv.imag - v.real * turn)
 
 
-def _eigenvalues_jvp(operands: Sequence[Array], tangents: Sequence[Array], options: int) -> Any:
-    w, v = EIGH(*operands, options=options)
-    # The real part below is blind to all but the mean.
-    da = tangents[0] if options == MEAN else hermitian_part(tangents[0], options)
-    return [w], [_value_changes(v, times(da, v))]
+def _changes(w: Array, v: Array, da: Array, options: int) -> list[Array]:
+    # dv[j] is the sum over the other i of v[i] (v[i]ᴴ dA v[j]) / (w[j] − w[i]).
+    moved = times(hermitian_part(da, options), v)
+    dv = times(v, times_real(times(adjoint(v), moved), _over_gaps(w, slice(None))))
+    return [_value_changes(v, moved), _keeping_phases(v, dv)]
+
+
+def _changes_transpose(cotangents: Sequence[Any], w: Any, v: Any, _: Any, options: int) -> Any:
+    of_values, of_vectors = ad.instantiate_zeros(cotangents[0]), cotangents[1]
+    if isinstance(of_vectors, ad.Zero):  # then no gap matters
+        return [None, None, *_VALUES_PULLBACK(v, of_values, options=options)]
+    return [None, None, *_PULLBACK(v, of_values, w, of_vectors, options=options)]
+
+
+def _plain_pullback(v: Array, of_values: Array, *of_vectors: Array, options: int) -> Any:
+    """The vectors' cotangent, if there is one, comes after the eigenvalues."""
+
+    def changes(da: Array) -> list[Array]:
+        if of_vectors:
+            return _changes(of_vectors[0], v, da, options)
+        return [_value_changes(v, times(hermitian_part(da, options), v))]
+
+    whole = jnp.zeros_like(sum(of_vectors[1:], v * of_values[..., None]))  # batches broadcast
+    cotangents = [of_values + whole.real[..., 0], *(x + whole for x in of_vectors[1:])]
+    return jax.linear_transpose(changes, whole)(cotangents)
 
 
 def _eigh_jvp(operands: Sequence[Array], tangents: Sequence[Array], options: int) -> Any:
-    # dv[j] is the sum over the other i of v[i] (v[i]ᴴ dA v[j]) / (w[j] − w[i]).
-    w, v = EIGH(*operands, options=options)
-    moved = times(hermitian_part(tangents[0], options), v)
-    dv = times(v, times_real(times(adjoint(v), moved), _over_gaps(w, slice(None))))
-    return [w, v], [_value_changes(v, moved), _keeping_phases(v, dv)]
+    results = EIGH(*operands, options=options)
+    return results, _CHANGES(*results, *tangents, options=options)
+
+
+def _eigenvalues_jvp(operands: Sequence[Array], tangents: Sequence[Array], options: int) -> Any:
+    results, changes = _eigh_jvp(operands, tangents, options)
+    return results[:1], changes[:1]
 
 
 @functools.partial(jax.custom_jvp, nondiff_argnums=(1, 2))
@@ -128,3 +152,6 @@ EIGH = matrix_job("eigh", _eigh_jvp, _plain_eigh)
 EIGENVALUES = matrix_job(
     "eigvalsh", _eigenvalues_jvp, lambda a, options: _plain_eigh(a, options)[:1]
 )
+_CHANGES = formula_job("eigh_changes", "r:n c:nn c:nn -> r:n c:nn", _changes, _changes_transpose)
+_VALUES_PULLBACK = matrix_job("eigvalsh_pullback", None, _plain_pullback)
+_PULLBACK = matrix_job("eigh_pullback", None, _plain_pullback)

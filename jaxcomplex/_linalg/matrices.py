@@ -17,8 +17,8 @@ LARGEST = {"cpu": 16, "cuda": 4}
 TRANSPOSED = 1  # the option that makes a job read its first operand transposed
 
 
-def matrix_job(name: str, jvp: Callable[..., Any], plain: Callable[..., Any], **rules: Any) -> Job:
-    """`plain` serves the sizes and platforms that have no kernel. Nothing differentiates it."""
+def matrix_job(name: str, jvp: Any, plain: Callable[..., Any], **rules: Any) -> Job:
+    """`plain` serves the sizes and platforms that have no kernel."""
     return Job(name, jvp, plain=plain, has_kernel=_has_kernel, **rules)
 
 

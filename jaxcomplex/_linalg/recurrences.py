@@ -11,7 +11,7 @@ from jax import Array
 from jax.interpreters import ad
 from jax.typing import ArrayLike
 
-from jaxcomplex._batched.job import Job
+from jaxcomplex._batched.job import Job, formula_job
 from jaxcomplex._elementwise.operands import as_complex, jitted
 from jaxcomplex._elementwise.rules import total
 from jaxcomplex._inputs import OperandLike, checked, static_axis
@@ -34,7 +34,7 @@ def _jvp(operands: Sequence[Array], tangents: Sequence[Any], options: int, axis:
         change = shifted(da * h, _zero(h), axis, is_forward)
         added_last = one_step(da * h, axis, -1 if is_forward else 0)
     else:
-        change = da * shifted(h, initial, axis, is_forward)
+        [change] = _TERMS(da, h, initial, options=options, axis=axis)
     # At full size, so that the kernel's results are too.
     change = jnp.broadcast_to(_or_zero(total([change, db]), h), h.shape)
     dh, d_last = RECURRENCE(a, change, _or_zero(d_initial, h), options=options, axis=axis)
@@ -61,6 +61,23 @@ def _plain(a: Array, b: Array, initial: Array, options: int, axis: int) -> list[
     return list(scanned(step, start, [a, b], axis, options))[::-1]
 
 
+def _terms(x: Array, h: Array, initial: Array, options: int, axis: int) -> list[Array]:
+    """Each x times the h before its step."""
+    return [x * shifted(h, initial, axis, not options & REVERSED)]
+
+
+def _plain_sum(*operands: Array, **params: Any) -> list[Array]:
+    return [_terms(*operands, **params)[0].sum(params["axis"], keepdims=True)]
+
+
+def _terms_transpose(cotangents: Sequence[Array], x: Any, *rest: Array, **params: Any) -> Any:
+    # XLA would store every product before it summed them.
+    repeats = x.aval.shape[params["axis"]] == 1
+    return [*(_SUM if repeats else _terms)(*cotangents, *rest, **params), None, None]
+
+
+_TERMS = formula_job("recurrence_terms", "x~ x~ x: -> x~", _terms, _terms_transpose)
+_SUM = Job("recurrence_sum", plain=_plain_sum)
 # A backward pass has no further use for the cotangent, so the result takes its place.
 RECURRENCE = Job(
     "recurrence",

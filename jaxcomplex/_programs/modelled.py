@@ -59,6 +59,10 @@ _JAX_PRIMITIVES = {
 _JAX_NAMES = {primitive.name for primitive in _JAX_PRIMITIVES}
 
 
+def is_jax_s(primitive: Primitive) -> bool:
+    return primitive in _JAX_PRIMITIVES
+
+
 def unmodelled_part(eqn: JaxprEqn) -> str | None:
     """What we do not model about an equation, in words, or None."""
     if compat.is_annotated(eqn):

@@ -30,6 +30,7 @@ class Verdict(NamedTuple):
     # To run in its place, if any. It may leave out the last results, if nothing uses them.
     function: Callable[..., Any] | None = None
     operands: Sequence[Any] = ()  # of that function
+    program: Any = None  # what that function runs on the CPU, if it is itself to be upgraded
     is_hermitian: bool = False  # whether it is a product of a matrix and its own adjoint
     may_equal: Callable[..., Any] | None = None  # an elementwise function of JAX's; not yet proved
     may_reduce_as: Callable[..., Any] | None = None  # likewise, one that works along some axes

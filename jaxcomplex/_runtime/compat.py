@@ -222,6 +222,14 @@ def name_and_params(eqn: JaxprEqn) -> tuple[str, dict[str, Any]]:
     return _CALLS_BY_CLASS.get(kind, kind), params
 
 
+def scan_arity(params: dict[str, Any]) -> tuple[int, int]:
+    """How many constants a `scan` has, and how many carries. Its operands start with those."""
+    if "num_carry" in params:
+        return params["num_consts"], params["num_carry"]
+    constants, carries, _ = params["ft_in"].unpack()
+    return len(constants), len(carries)
+
+
 def mapped_like(params: dict[str, Any], body: Callable[..., Any]) -> Callable[..., Any]:
     """`body` under the `shard_map` that an equation with these parameters stands for."""
     return jax.shard_map(

@@ -9,6 +9,7 @@ from jax.extend.core import JaxprEqn, Primitive
 from jaxcomplex import _ops
 from jaxcomplex._inputs import is_complex
 from jaxcomplex._linalg import functions as linalg
+from jaxcomplex._linalg.recurrences import recurrence
 from jaxcomplex._products.functions import matmul
 from jaxcomplex._programs.steps import Verdict, precision_of
 from jaxcomplex._programs.two_versions import two_versions
@@ -19,6 +20,7 @@ from jaxcomplex._upgrade.swaps import SWAPS, SWAPS_OF, Gain, Swap, key_of
 Ops = str | Iterable[str | Callable[..., Any]] | None
 
 FUSE = "fuse"
+CPU_ONLY = "; CUDA and other platforms keep JAX's"
 _ALL_OPS = frozenset(swap.op for swap in SWAPS) | {FUSE}
 _OPT_IN = {swap.op for swap in SWAPS if swap.gain is Gain.NONE}
 
@@ -59,7 +61,8 @@ def _names(complaint: str, ops: Any) -> frozenset[str]:
 
 
 def _function_named(name: str) -> Any:
-    others = {"matmul": matmul, FUSE: FUSE} | {x: getattr(linalg, x) for x in linalg.__all__}
+    others = {"matmul": matmul, "recurrence": recurrence, FUSE: FUSE}
+    others |= {x: getattr(linalg, x) for x in linalg.__all__}
     return others.get(name) or getattr(_ops, name, None)
 
 
@@ -108,7 +111,7 @@ def _swapped(
             plain = swap.plain or _JaxOp(original, tuple(eqn.params.items()))
             function = _with_two_versions(swap.ours, plain)
         verdict = Verdict(swap.op, "in ops=" * (swap.gain is Gain.NONE), function, operands)
-    where = "; CUDA and other platforms keep JAX's" * bool(is_for_cpu and verdict.function)
+    where = CPU_ONLY * bool(is_for_cpu and verdict.function)
     return verdict._replace(reason=(verdict.reason or swap.reason) + where)
 
 

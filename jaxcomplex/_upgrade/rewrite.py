@@ -3,11 +3,12 @@
 import functools
 import weakref
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import jax
+from jax import lax
 from jax.extend.core import Jaxpr, JaxprEqn
 
 from jaxcomplex._fusion.fuse import RegionNote, fused
@@ -30,19 +31,22 @@ from jaxcomplex._programs.steps import (
     variables,
     with_programs_mapped,
 )
+from jaxcomplex._programs.two_versions import bind_versions
 from jaxcomplex._runtime import compat
 from jaxcomplex._runtime.compat import name_and_params, opened
 from jaxcomplex._runtime.float_checks import show_faults
 from jaxcomplex._runtime.plain import PLAIN_FORMS
 from jaxcomplex._upgrade.advice import special_function_notes, why_left
-from jaxcomplex._upgrade.choice import FUSE, Choice, judge
+from jaxcomplex._upgrade.choice import CPU_ONLY, FUSE, Choice, judge
 from jaxcomplex._upgrade.graph import Graph
 from jaxcomplex._upgrade.report import Note, Report, note_of
+from jaxcomplex._upgrade.scans import judge_scan
 from jaxcomplex._upgrade.selections import narrowed
-from jaxcomplex._upgrade.swaps import FUSIBLE, REDUCING
+from jaxcomplex._upgrade.swaps import FUSIBLE, ONE_CALL, REDUCING
 
 # These run their jaxprs and have no rule of their own that a swap could contradict.
 _TRANSPARENT = {"jit", "eval_jaxpr", "scan", "while", "cond", "remat2", "remat3", "shard_map"}
+_REMEMBERED_SCANS = 64
 
 
 _has_complex_work = holding(
@@ -80,6 +84,7 @@ class Rewriter:
         self._swaps: weakref.WeakKeyDictionary[Jaxpr, list[Step]] = weakref.WeakKeyDictionary()
         self._plans: weakref.WeakKeyDictionary[Jaxpr, dict[_Mode, _Plan]]
         self._plans = weakref.WeakKeyDictionary()
+        self._scans: dict[Any, Verdict | None] = {}
         self._inliner = Inliner(narrowed, self._swapped)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -105,8 +110,7 @@ class Rewriter:
                 needed(steps, jaxpr.outvars) if any(x.replacement for x in steps) else steps
             ):
                 eqn, verdict = step.eqn, step.verdict
-                inner = () if step.replacement else programs_in(eqn)
-                inside = sum(map(swaps, inner), Counter[Note]())
+                inside = sum(map(swaps, _programs_run_by(step)), Counter[Note]())
                 if _is_transparent(eqn) or self._was_opened(jaxpr, step):
                     notes.update(inside)
                 elif inside and not eqn.primitive.name.startswith("jaxcomplex_"):
@@ -123,8 +127,8 @@ class Rewriter:
             notes.update(
                 note_of(x.verdict, source_of(x.eqn)) for x in plan.summed_products if x.verdict
             )
-            for step in filter(_is_entered, plan.steps or ()):
-                for inner in programs_in(step.eqn):
+            for step in (x for x in plan.steps or () if _is_entered(x) or x.replacement):
+                for inner in _programs_run_by(step):
                     notes.update(fusions(inner, self._mode_inside(jaxpr, step, mode)))
             return notes
 
@@ -183,8 +187,40 @@ class Rewriter:
             return Verdict(str(name), may_equal=FUSIBLE[name])
         if name in REDUCING:
             return Verdict(str(name), may_reduce_as=REDUCING[name])
+        if eqn.primitive is lax.scan_p and not compat.is_annotated(eqn):
+            return self._judge_scan(eqn)
         swap = judge(eqn, graph, self._choice) if is_modelled(eqn) else None
         return swap or why_left(eqn, graph)
+
+    def _judge_scan(self, eqn: JaxprEqn) -> Verdict | None:
+        # Outside `jit` the same loop comes again and again, and must not be compiled each time.
+        key = tuple(x.aval for x in eqn.invars), *eqn.params.items()
+        if key not in self._scans:
+            if len(self._scans) == _REMEMBERED_SCANS:
+                self._scans.clear()
+            with eqn.ctx.manager, precision_of(eqn):
+                self._scans[key] = self._scan_verdict(eqn)
+        verdict = self._scans[key]
+        return verdict and verdict._replace(operands=eqn.invars)
+
+    def _scan_verdict(self, eqn: JaxprEqn) -> Verdict | None:
+        def is_swapped(inner: JaxprEqn) -> bool:
+            verdict = inner.primitive.name == "jit" and self._judge(inner, Graph({}))
+            return bool(verdict and verdict.function)
+
+        verdict = judge_scan(eqn, is_swapped)
+        if not (verdict and verdict.program):
+            return verdict
+        if verdict.op not in self._choice.ops:
+            return Verdict(verdict.op, "not in ops=")
+        loopless = functools.partial(self._run, _Mode(), verdict.program)
+        if not self._choice.is_default:
+            return verdict._replace(
+                reason=ONE_CALL, function=jax.jit(loopless, inline=compat.INLINE)
+            )
+        as_loop = functools.partial(self._enter, _Mode(), eqn)
+        function = jax.jit(lambda *xs: bind_versions(loopless, as_loop, xs), inline=compat.INLINE)
+        return verdict._replace(reason=ONE_CALL + CPU_ONLY, function=function)
 
     def _enter(self, mode: _Mode, eqn: JaxprEqn, *operands: Any) -> Any:
         name, params = name_and_params(eqn)
@@ -236,6 +272,12 @@ def _is_transparent(eqn: JaxprEqn) -> bool:
 
 def _is_entered(step: Step) -> bool:
     return _is_transparent(step.eqn) and not (step.is_copy or step.is_region or step.replacement)
+
+
+def _programs_run_by(step: Step) -> Iterable[Any]:
+    if step.verdict and step.verdict.function:
+        return filter(None, [step.verdict.program])
+    return programs_in(step.eqn)
 
 
 def _left_whole(eqn: JaxprEqn) -> Verdict:

@@ -68,6 +68,7 @@ def _call(op: str, name: str, gain: Gain, reason: str, **options: Any) -> Swap:
 
 
 _FASTER = "faster on CPU"
+ONE_CALL = "the loop becomes one call"
 _FUSES = "cheap enough to gain more from XLA's fusion"
 _SINE_AND_COSINE = "exp(1j * x) of a real x needs only a sine and a cosine"
 
@@ -104,6 +105,8 @@ SWAPS = [
     _call("eigvalsh", "eigh", Gain.FASTER, _FASTER,
           ignores_results_from=1, is_reported_if_left=False),
     _call("eigh", "eigh", Gain.NONE, "the eigenvectors' phases would differ from LAPACK's"),
+    # The rewriter makes these, since it upgrades what it takes out of the loop too.
+    *(Swap(op, Gain.FASTER, ONE_CALL, (), None) for op in ("recurrence", "chain")),
 ]
 # fmt: on
 

@@ -178,6 +178,18 @@ MATRICES = [
     "jax.scipy.linalg.expm(-0.2j * matrices({z}, 2))",
 ]
 
+# Loops whose state takes a linear step, and some that only look so.
+SCANS = [
+    "lax.scan(lambda h, b: (0.5j * h + b,) * 2, {z}[0], {z})[1]",
+    "lax.scan(lambda h, a: (h * jnp.exp(1j * a) - 1, h), {z}[0], {z}.real, reverse=True)[1]",
+    "lax.scan(lambda h, b: (b - 0.5 * h, jnp.sin(b)), {z}[0], {z})[0]",
+    "{cut}(lax.scan(lambda h, b: (0.5 * h - b * b,) * 2, -1 + 0j, {x}.ravel() + 0j)[1])",
+    "lax.scan(lambda x, a: (a @ x / 2, None), matrices({z}, 2)[0], matrices({w}, 2))[0]",
+    "lax.scan(lambda x, a: (x @ (a / 2), x), matrices({z}, 3)[:, 0], matrices({a}, 3))[1]",
+    "jax.vmap(lambda x, y: lax.scan(lambda x, t: (jnp.cos(t * y) @ x + t,) * 2, x, y[0])[1])"
+    "(matrices({z}, 3), matrices({x}, 3))",
+]
+
 # These call {f}, a new random function of two arrays like {a} and {b}.
 CALLS = [
     "jax.jit({f})({a}, {b})",

@@ -42,6 +42,7 @@ _FAMILIES = {
     "SHAPES": 4,
     "PAIRS": 3,
     "MATRICES": 0.7,
+    "SCANS": 0.7,
     "CALLS": 1,
     "LOOPS": 0.5,
     "RULES": 0.3,

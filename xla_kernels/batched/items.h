@@ -91,10 +91,10 @@ struct Items {
     const bool is_one_row = call.axes == 1 || first % call.lengths[0] + count <= call.lengths[0];
     items.are_adjacent = is_one_row && count == V::kWidth && array.strides[0] == array.item_reals;
     Real* start = start_of<Real>(array, first);
-    for (int i = 0; i < V::kWidth; ++i) {
-      items.starts[i] = start;
-      if (i + 1 >= count) continue;
-      start = is_one_row ? start + array.strides[0] : start_of<Real>(array, first + i + 1);
+    const int64_t stride = array.strides[0];
+    for (int i = 0; i < V::kWidth; ++i, start += stride) items.starts[i] = start;
+    for (int i = is_one_row ? count : 1; i < V::kWidth; ++i) {
+      items.starts[i] = i < count ? start_of<Real>(array, first + i) : items.starts[count - 1];
     }
     return items;
   }

@@ -34,9 +34,12 @@
   X(adjugate, "c:nn -> c:nn", Elimination, Elimination::kAdjugate)                       \
   X(eigvalsh, "c:nn -> r:n", Eigensystem, Eigensystem::kValues)                          \
   X(eigh, "c:nn -> r:n c:nn", Eigensystem, Eigensystem::kWithVectors)                    \
+  X(eigvalsh_pullback, "c:nn r:n -> c:nn", EigenPullback, EigenPullback::kValues) \
+  X(eigh_pullback, "c:nn r:n r:n c:nn -> c:nn", EigenPullback, EigenPullback::kWithVectors) \
   X(expm, "c:nn -> c:nn", Expm, Expm::kValue)                                            \
   X(expm_frechet, "c:nn c:nn -> c:nn", Expm, Expm::kSlope)                              \
-  X(recurrence, "x~ x~ x: -> x~ x:", Recurrence, 0)                                      \
+  X(recurrence, "x~ x~ x: -> x~ x:", Recurrence, Recurrence::kSteps)  \
+  X(recurrence_sum, "x~ x~ x: -> x:", Recurrence, Recurrence::kSum)                                      \
   X(chain, "c~nn c:nk -> c:nk", Chain, Chain::kLast)                                     \
   X(chain_states, "c~nn c:nk c~nk -> c~nk c:nk", Chain, Chain::kStates)
 // clang-format on

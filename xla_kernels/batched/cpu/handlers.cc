@@ -22,10 +22,13 @@ static ffi::Future run_on_cpu(int job, ffi::ThreadPool pool, const Buffers& buff
   const int64_t steps = chosen.row.steps(call.sizes) * call.length;
   int64_t registers = 1 + 1024 / std::max<int64_t>(steps, 1);
   // Where items lie side by side at each step, a thread's share must be wide for memory to stream.
-  const BatchedArray& result = call.arrays[call.operands];
-  if (result.step > result.strides[0]) {
+  const auto lies_side_by_side = [](const BatchedArray& x) {
+    return x.strides[0] && x.step > x.strides[0];
+  };
+  if (std::any_of(call.arrays, call.arrays + buffers.size(), lies_side_by_side)) {
     const int64_t share = call.count / (lanes * std::max<int64_t>(pool.num_threads(), 1));
-    registers = std::max(registers, std::min(share, 128 / result.item_reals));
+    registers =
+        std::max(registers, std::min(share, 128 / std::max<int64_t>(call.arrays[0].item_reals, 1)));
   }
   const int64_t grain = lanes * registers;
   const auto run = chosen.run[call.is_double];

@@ -3,7 +3,7 @@
 
 #include "xla_kernels/math/batched/sizes.h"
 #include "xla_kernels/math/matrices/exponential.h"
-#include "xla_kernels/math/matrices/hermitian.h"
+#include "xla_kernels/math/matrices/hermitian_pullback.h"
 #include "xla_kernels/math/matrices/lu.h"
 
 namespace jaxcomplex::JC_TARGET {
@@ -104,6 +104,28 @@ struct Eigensystem : MatrixJob<4> {
     if (!has_vectors) return;
     found.vectors(a.next());
     items.result(1).store_all(a.next().entries, a.size());
+  }
+};
+
+// The matrix's cotangent, from the eigenvectors and the eigenvalues' cotangent; with kWithVectors,
+// also from the eigenvalues and the eigenvectors' cotangent. The options are a HermitianPart.
+struct EigenPullback : MatrixJob<2> {
+  enum Variant { kValues, kWithVectors };
+
+  template <class T, class Items>
+  static JC_INLINE void run(const Items& items) {
+    using V = Lanes<T>;
+    const int n = static_cast<int>(items.size('n'));
+    const bool has_vectors = items.variant() == kWithVectors;
+    Complex<V> space[4 * kMostEntries];
+    V of_values[kLargestMatrix], values[kLargestMatrix];
+    const Matrix<V> v{space, n, n}, of_vectors = v.next();
+    items.operand(0).load_all(v.entries, v.size());
+    items.operand(1).load_all(of_values, n);
+    if (has_vectors) items.operand(2).load_all(values, n);
+    if (has_vectors) items.operand(3).load_all(of_vectors.entries, v.size());
+    pull_back(v, of_values, has_vectors ? values : nullptr, HermitianPart(items.options()));
+    items.result(0).store_all(of_vectors.entries, v.size());
   }
 };
 

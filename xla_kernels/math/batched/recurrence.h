@@ -27,9 +27,12 @@ JC_INLINE T flushed(T x) {
   return x;
 }
 
-// The operands are a, b and the first h. The results are h at each step, and the last h.
-// Transposed, a step adds b, gives that as its result, and then multiplies by a.
+// kSteps takes a, b and the first h, and gives h at each step and the last h. Transposed, a step
+// adds b, gives that as its result, and then multiplies by a. kSum takes a, h and the first h, and
+// gives the sum of each a times the h before that step.
 struct Recurrence {
+  enum Variant { kSteps, kSum };
+
   template <class T>
   using Element = T;
   static constexpr int kRowItems = 1024;
@@ -39,28 +42,43 @@ struct Recurrence {
 
   template <class T, class Items>
   static JC_INLINE void run(const Items& items) {
-    constexpr int kWidth = Lanes<T>::kWidth;
     using Row = decltype(items.row(0));
-    const Row rows[] = {items.row(0), items.row(1), items.row(2), items.row(3), items.row(4)};
+    const bool sums = items.variant() == kSum;
+    const Row rows[] = {items.row(0), items.row(1), items.row(2), items.row(3),
+                        items.row(4 - sums)};
+    const bool is_complex = rows[0].item_reals == 2 && rows[1].item_reals == 2;
+    if (sums || !is_complex || Lanes<T>::kWidth == 1) return run_in<Form::kAny, T>(items, rows);
+    if constexpr (Lanes<T>::kWidth > 1) {
+      items.options() & kTransposed ? run_in<Form::kComplexTransposed, T>(items, rows)
+                                    : run_in<Form::kComplex, T>(items, rows);
+    }
+  }
+
+ private:
+  // A step is so short that tests would double its time, so the commonest have their own loops.
+  enum class Form { kAny, kComplex, kComplexTransposed };
+
+  template <Form kForm, class T, class Items, class Row>
+  static JC_INLINE void run_in(const Items& items, const Row* rows) {
+    constexpr int kWidth = Lanes<T>::kWidth;
     int done = 0;
     if constexpr (kWidth > 1) {
       const auto is_dense = [](const Row& row) { return row.across <= row.item_reals; };
       if (is_dense(rows[0]) && is_dense(rows[1]) && is_dense(rows[3])) {
         done = items.count / kWidth * kWidth;
-        if (done) advance<Lanes<T>, kRowItems / kWidth>(items, rows, 0, done / kWidth);
+        if (done) advance<kForm, Lanes<T>, kRowItems / kWidth>(items, rows, 0, done / kWidth);
       }
+      // Sequences that lie side by side share their cache lines, and so go together.
+      for (int count; rows[1].across < rows[1].step && items.count - done > 2; done += count) {
+        count = items.count - done < 16 ? items.count - done : 16;
+        advance<kForm, T, 16>(items, rows, done, count);
+      }
+      // Two others hide each other's waits. More would evict each other from the cache.
+      for (; done + 2 <= items.count; done += 2) advance<kForm, T, 2>(items, rows, done, 2);
     }
-    // Two at a time hide each other's waits. More would evict each other from the cache, unless
-    // they lie side by side.
-    const int most = rows[3].across < rows[3].step ? kWidth : 2;
-    for (int count; done < items.count; done += count) {
-      count = items.count - done < most ? items.count - done : most;
-      count == 1 ? advance<T, 1>(items, rows, done, 1)
-                 : advance<T, kWidth + 1>(items, rows, done, count);
-    }
+    for (; done < items.count; ++done) advance<kForm, T, 1>(items, rows, done, 1);
   }
 
- private:
   // N is a plain number, or a register of neighbouring sequences.
   template <class N, class T>
   static JC_INLINE Complex<N> load(const T* from, bool is_real, bool repeats) {
@@ -82,45 +100,57 @@ struct Recurrence {
     }
   }
 
-  template <class N, int kMost, class Items, class Row>
+  template <Form kForm, class N, int kMost, class Items, class Row>
   static JC_OUTLINE void advance(const Items& items, const Row* rows, int first, int count) {
     using std::fma;
     constexpr int kWidth = sizeof(N) / sizeof(*rows->start);
-    if (kMost == 1) count = 1;
+    constexpr bool kAny = kForm == Form::kAny;
+    if (kMost <= 2) count = kMost;
     const int64_t length = items.length();
-    const bool is_transposed = items.options() & kTransposed,
-               reverses = items.options() & kReversed;
+    const bool sums = kAny && items.variant() == kSum, reverses = items.options() & kReversed;
+    const bool is_transposed =
+        kAny ? items.options() & kTransposed : kForm == Form::kComplexTransposed;
     const auto from_first = [&](int k) JC_INLINE_LAMBDA {
       Row row = rows[k];
       row.start += first * row.across + (reverses ? (length - 1) * row.step : 0);
       row.across *= kWidth, row.step = reverses ? -row.step : row.step;
       return row;
     };
-    const auto read = [](const Row& row, int i) JC_INLINE_LAMBDA {
-      return load<N>(row.start + i * row.across, row.item_reals == 1, row.across == 0);
+    const auto read = [](const Row& row, int i, bool may_be_real = kForm == Form::kAny)
+                          JC_INLINE_LAMBDA {
+                            return load<N>(row.start + i * row.across,
+                                           may_be_real && row.item_reals == 1, row.across == 0);
+                          };
+    const auto write = [](const Row& row, int i, const Complex<N>& z) JC_INLINE_LAMBDA {
+      store(row.start + i * row.across, kAny && row.item_reals == 1, z);
     };
-    Row a = from_first(0), b = from_first(1), h = from_first(3);
-    const Row initial = from_first(2), last = from_first(4);
+    Row a = from_first(0), b = from_first(1), h = from_first(3), before = from_first(2);
+    const bool has_real_factor = kAny && a.item_reals == 1;
+    const auto with_product = [=](Complex<N> term, Complex<N> factor,
+                                  Complex<N> x) JC_INLINE_LAMBDA {
+      term = {fma(factor.re, x.re, term.re), fma(factor.re, x.im, term.im)};
+      if (has_real_factor) return term;
+      return Complex<N>{fma(-factor.im, x.im, term.re), fma(factor.im, x.re, term.im)};
+    };
 
     Complex<N> states[kMost];
-    for (int i = 0; i < count; ++i) states[i] = read(initial, i);
+    for (int i = 0; i < count; ++i) states[i] = sums ? Complex<N>{0, 0} : read(before, i, true);
     for (int64_t t = 0; t < length; ++t, a.start += a.step, b.start += b.step, h.start += h.step) {
+      if (sums) {
+        for (int i = 0; i < count; ++i)
+          states[i] = with_product(states[i], read(a, i), read(before, i));
+        before = b;
+        continue;
+      }
       for (int i = 0; i < count; ++i) {
-        const Complex<N> factor = read(a, i);
         Complex<N> x = states[i], term = read(b, i);
-        if (is_transposed) {
-          x = x + term, term = {-0.0, -0.0};
-          store(h.start + i * h.across, h.item_reals == 1, x);
-        }
-        term = {fma(factor.re, x.re, term.re), fma(factor.re, x.im, term.im)};
-        if (a.item_reals == 2)
-          term = {fma(-factor.im, x.im, term.re), fma(factor.im, x.re, term.im)};
-        states[i] = x = {flushed(term.re), flushed(term.im)};
-        if (!is_transposed) store(h.start + i * h.across, h.item_reals == 1, x);
+        if (is_transposed) x = x + term, term = {-0.0, -0.0}, write(h, i, x);
+        x = with_product(term, read(a, i), x);
+        states[i] = x = {flushed(x.re), flushed(x.im)};
+        if (!is_transposed) write(h, i, x);
       }
     }
-    for (int i = 0; i < count; ++i)
-      store(last.start + i * last.across, last.item_reals == 1, states[i]);
+    for (int i = 0; i < count; ++i) write(from_first(4), i, states[i]);
   }
 };
 

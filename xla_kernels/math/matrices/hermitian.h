@@ -9,6 +9,9 @@ namespace jaxcomplex::JC_TARGET {
 // Which entries stand for the matrix. The numbers are a stored format.
 enum class HermitianPart { kMean = 0, kLower = 1, kUpper = 2 };
 
+// A vector's *anchor* is its first entry whose squared modulus is over this share of the largest.
+constexpr double kAnchorShare = 0.3;
+
 template <class V>
 class Hermitian {
  public:
@@ -194,7 +197,7 @@ class Hermitian {
     }
   }
 
-  // Gives a column length 1, and makes its first large entry real and positive. The largest entry
+  // Gives a column length 1, and makes its anchor real and positive. The largest entry
   // would not do: a symmetric problem has several, and rounding would choose among them.
   JC_INLINE void fix_phase(const Matrix<V>& x, int j) const {
     V largest = 0, squares = 0;
@@ -205,7 +208,7 @@ class Hermitian {
     Complex<V> anchor{1, 0};
     V anchor_row = 0;
     for (int i = n_; i-- > 0;) {
-      const MaskOf<V> is_large = norm(x[i][j]) > largest * 0.3;
+      const MaskOf<V> is_large = norm(x[i][j]) > largest * kAnchorShare;
       anchor = select(is_large, x[i][j], anchor);
       anchor_row = select(is_large, V(0), anchor_row + 1);
     }
