@@ -1,9 +1,10 @@
 """What to compile for, and how. Bazel and CMake both read this: keep each list on one line."""
 
 # Contraction would fuse products differently on each machine, and so change the bits.
+# Packing a number's two parts into one register would put shuffles in a recurrence's chain.
 # Without the --param, GCC keeps interleaved lanes in memory and computes slopes that nothing
 # stores. The last flag lets Clang ignore it.
-HOST_FLAGS = ["-O2", "-ffp-contract=off", "-fno-math-errno", "-Wall", "-Wextra", "--param=sra-max-scalarization-size-Ospeed=8192", "-Wno-unused-command-line-argument"]
+HOST_FLAGS = ["-O2", "-ffp-contract=off", "-fno-math-errno", "-fno-tree-slp-vectorize", "-Wall", "-Wextra", "--param=sra-max-scalarization-size-Ospeed=8192", "-Wno-unused-command-line-argument"]
 NVCC_FLAGS = ["--fmad=false", "--ftz=false", "--prec-div=true", "--prec-sqrt=true"]
 
 # The ops' loops are written out and inlined by hand, so most of GCC's -O2 only costs time. These

@@ -142,14 +142,22 @@ struct Recurrence {
         before = b;
         continue;
       }
-      for (int i = 0; i < count; ++i) {
+      const auto step = [&](int i) JC_INLINE_LAMBDA {
         Complex<N> x = states[i], term = read(b, i);
+        const Complex<N> factor = read(a, i);
         if (is_transposed) x = x + term, term = {-0.0, -0.0}, write(h, i, x);
-        x = with_product(term, read(a, i), x);
+        x = with_product(term, factor, x);
         states[i] = x = {flushed(x.re), flushed(x.im)};
         if (!is_transposed) write(h, i, x);
+      };
+      // Written out, so that two states stay in registers.
+      if constexpr (kMost == 2) {
+        step(0), step(1);
+      } else {
+        for (int i = 0; i < count; ++i) step(i);
       }
     }
+    JC_UNROLL
     for (int i = 0; i < count; ++i) write(from_first(4), i, states[i]);
   }
 };

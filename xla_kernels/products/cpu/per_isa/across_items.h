@@ -150,10 +150,57 @@ class AcrossItems {
     }
   }
 
+  // Whether the batch is one array of complex matrices, each perhaps transposed.
+  static JC_INLINE bool is_dense(const Matrices<T>& x, int64_t rows, int64_t columns) {
+    const auto is_in_rows = [](const Matrices<T>& y, int64_t height, int64_t width) {
+      return (width == 1 || y.column_stride == 2) && (height == 1 || y.row_stride == 2 * width);
+    };
+    return !x.real && x.batch_stride == 2 * rows * columns &&
+           (is_in_rows(x, rows, columns) || is_in_rows(x.transposed(), columns, rows));
+  }
+
+  // Moves whole registers, where the others move one entry at a time. The sums are the same.
+  // Returns how many items it has done.
+  static JC_OUTLINE int64_t multiply_dense(const Run<T>& run) {
+    using L = Lanes<T>;
+    const int m = run.m, n = run.n, k = smaller(run.k, kDepth);
+    if (L::kWidth == 1 || run.k != k || run.alpha || run.accumulate || !is_dense(run.a, m, k) ||
+        !is_dense(run.b, k, n) || !is_dense(run.out, m, n)) {
+      return 0;
+    }
+    L a[2 * kNarrow * kDepth], b[2 * kDepth * kNarrow], out[2 * kNarrow * kNarrow];
+    const auto move = [](auto* lanes, auto* start, int reals) {
+      decltype(start) starts[L::kWidth];
+      for (int i = 0; i < L::kWidth; ++i) starts[i] = start + i * reals;
+      move_lanes(lanes, starts, 0, reals, true);
+    };
+    const auto load = [&](L* lanes, const Matrices<T>& x, int64_t item) {
+      move(lanes, static_cast<const T*>(x.at(0, 0, item)), x.batch_stride);
+      for (int i = 1; x.conj && i < x.batch_stride; i += 2) lanes[i] = -lanes[i];
+    };
+    int64_t item = 0;
+    for (; item + L::kWidth <= run.count; item += L::kWidth) {
+      load(a, run.a, item), load(b, run.b, item);
+      for (int i = 0; i < m; ++i) {
+        for (int j = 0; j < n; ++j) {
+          const L *left = a + i * run.a.row_stride, *right = b + j * run.b.column_stride;
+          E sum{0, 0};
+          for (int l = 0; l < k; ++l, left += run.a.column_stride, right += run.b.row_stride) {
+            sum.add_product({left[0], left[1]}, {right[0], right[1]});
+          }
+          L* const entry = out + i * run.out.row_stride + j * run.out.column_stride;
+          entry[0] = sum.re, entry[1] = sum.im;
+        }
+      }
+      move(static_cast<const L*>(out), run.out.at(0, 0, item), 2 * m * n);
+    }
+    return item;
+  }
+
  public:
   static JC_OUTLINE void multiply(const Run<T> run) {
     Group sums[kNarrow * kNarrow];
-    for (int64_t item = 0; item < run.count; item += kItems) {
+    for (int64_t item = multiply_dense(run); item < run.count; item += kItems) {
       const Run<T> group = run.items(item, smaller(item + kItems, run.count));
       add_products(group, item == 0 || !run.sums_items(), sums);
       if (!run.sums_items()) write(group, sums);
