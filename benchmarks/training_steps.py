@@ -17,6 +17,7 @@ import jax.scipy.linalg
 import numpy as np
 from jax import Array
 from numpy.random import Generator
+from recurrences import recurrence_by_tree
 from timing import take_turns
 
 import jaxcomplex as jc
@@ -24,6 +25,8 @@ import jaxcomplex as jc
 
 class Plain:
     """jax.numpy, plus the ops that it lacks as a practised user writes them."""
+
+    is_associative = False
 
     def __getattr__(self, name: str) -> Callable:
         return getattr(jnp, name)
@@ -47,7 +50,8 @@ class Plain:
         return jax.lax.scan(lambda x, factor: (factor @ x, None), initial, a)[0]
 
     def recurrence(self, a: Array, b: Array, axis: int) -> Array:
-        """By `scan`, which on a CPU is quicker than `associative_scan`."""
+        if self.is_associative:
+            return recurrence_by_tree(a, b, axis)
         b = jnp.moveaxis(b, axis, 0)
         return jnp.moveaxis(jax.lax.scan(lambda h, x: (a * h + x,) * 2, 0 * b[0], b)[1], 0, axis)
 
@@ -299,7 +303,11 @@ def main() -> None:
     parser.add_argument("--compile", action="store_true", help="time tracing and compiling instead")
     parser.add_argument("--size", type=int, default=256, help="each model's samples or width")
     parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument(
+        "--associative", action="store_true", help="a recurrence by `associative_scan`"
+    )
     options = parser.parse_args()
+    Plain.is_associative = options.associative
 
     header = "| Step | dtype | `jax.numpy`, ms | jaxcomplex, speed-up | upgraded, speed-up |"
     header += "" if options.compile else " `jax.numpy`, MB | upgraded, MB |"

@@ -1,5 +1,6 @@
 """Classes of hard matrices, the truth about them from Arb, and our errors and LAPACK's."""
 
+import functools
 import zlib
 
 import jax
@@ -93,6 +94,7 @@ LITERATURE = {
 }
 
 FUNCTIONS = ("solve", "inv", "det", "slogdet", "eigvalsh", "eigh", "expm")
+JOBS = (*FUNCTIONS, "adjugate", "expm_frechet", "eigvalsh_pullback", "eigh_pullback")
 
 
 def matrices(function, kind, n, dtype, count):
@@ -187,7 +189,10 @@ def assorted(n, dtype):
 
 
 def call(function, a):
-    """The list of results of one job, which may be a derivative's."""
+    """The list of results of one job, which may be a derivative's. Only kernels round."""
+    if function.endswith("_pullback"):
+        results, pull_back = jax.vjp(getattr(jc.linalg, function.removesuffix("_pullback")), a)
+        return list(pull_back(results))
     if function == "adjugate":
         return [jax.grad(lambda a: jc.linalg.det(a).sum(), holomorphic=True)(a)]
     n = a.shape[-1]
@@ -195,3 +200,14 @@ def call(function, a):
     if function == "expm_frechet":
         return [jax.jvp(jc.linalg.expm, [a], [jnp.broadcast_to(other, a.shape)])[1]]
     return jax.tree.leaves(getattr(jc.linalg, function)(*[a, other][: 1 + (function == "solve")]))
+
+
+def stepped_jobs(a):
+    """Results of each job that steps, for a batch of matrices. Only kernels round."""
+    a = jnp.where(jnp.isfinite(a) & (abs(a) < 1e3), a, 0.5j) / 4
+    rows = a.reshape(len(a), -1)
+    h, pull_back = jax.vjp(jc.recurrence, rows[:1] / 256, rows)
+    real = jc.recurrence(rows.real, rows.imag, axis=1, reverse=True)
+    product, of_initial = jax.vjp(functools.partial(jc.linalg.chain, a[:9]), a)
+    every = jc.linalg.chain(a[:9], cumulative=True, reverse=True)
+    return [h, *pull_back(h), real, product, *of_initial(product), every]

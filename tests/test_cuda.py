@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes.util
+import functools
 import re
 import shutil
 
@@ -10,6 +11,7 @@ import jax
 import numpy as np
 import pytest
 from bessel_table import BESSEL, RICCATI, operands
+from matrix_cases import JOBS, assorted, call, stepped_jobs
 from op_table import BY_NAME
 from product_cases import (
     DTYPES,
@@ -157,3 +159,23 @@ def test_bessel_functions_have_the_cpu_s_bits(name, dtype):
     with on_scalar_cpu():
         expected = np.asarray(function(order, z))
     assert_same_bits(function(order, z), expected)
+
+
+@pytest.mark.device
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("n", [2, 3, 4])
+@pytest.mark.parametrize("job", [*JOBS, "stepped"])
+def test_matrices_have_the_cpu_s_bits(job, n, dtype):
+    function = jax.jit(stepped_jobs if job == "stepped" else functools.partial(call, job))
+    a = np.tile(assorted(n, dtype), (5, 1, 1))
+    with on_scalar_cpu():
+        expected = jax.device_get(function(a))
+    for actual, wanted in zip(function(a), expected, strict=True):
+        assert_same_bits(actual, wanted)
+
+
+def test_only_small_matrices_lower_to_kernels():
+    for n in (4, 5):
+        traced = jax.jit(jc.linalg.expm).trace(np.ones((9, n, n), np.complex64))
+        text = traced.lower(lowering_platforms=("cuda",)).as_text()
+        assert ("custom_call @jaxcomplex_expm" in text) == (n == 4)

@@ -8,6 +8,7 @@ import jax
 import numpy as np
 import pytest
 from bessel_table import RICCATI
+from matrix_cases import JOBS, assorted, call, stepped_jobs
 from op_table import BY_NAME
 from product_cases import DTYPES, assert_product, random, stored, viewed
 from reference import assert_same_bits, kernel_results
@@ -23,8 +24,8 @@ INSUFFICIENT_DRIVER, NO_KERNEL_IMAGE, UNSUPPORTED_PTX, ILLEGAL_ADDRESS = 35, 209
 
 
 def custom_call(op, columns, results):
-    call = jax.ffi.ffi_call(op.definition.kernel.target, results)
-    return fake_cuda.Program(call, *op.kernel_operands(*columns))
+    target = jax.ffi.ffi_call(op.definition.kernel.target, results)
+    return fake_cuda.Program(target, *op.kernel_operands(*columns))
 
 
 def assert_results(actual, expected):
@@ -90,6 +91,22 @@ def test_all_orders_have_the_cpu_s_bits_apart_and_in_place(name, dtype):
     expected = function(z)
     assert_same_bits(program.run(), expected)
     assert_same_bits(program.run(overlapping_operand=0), expected)
+
+
+@pytest.mark.each("job")
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("n", [1, 2, 3, 4])
+@pytest.mark.parametrize("job", [*JOBS, "stepped"])
+def test_matrices_have_the_cpu_s_bits_apart_and_in_place(job, n, dtype):
+    function = stepped_jobs if job == "stepped" else functools.partial(call, job)
+    program, expected = fake_cuda.Program(function, a := assorted(n, dtype)), jax.jit(function)(a)
+    assert_results(program.run(), expected)
+    assert_results(program.run(overlapping_operand=0), expected)
+
+
+def test_a_matrix_too_large_for_a_thread_is_refused():
+    with pytest.raises(FAILURE, match="cannot take items of this size"):
+        fake_cuda.Program(jc.linalg.inv, assorted(5, np.complex64)).run()
 
 
 @pytest.mark.parametrize("size", [0, 1, 256, 257, 2**19 + 77])

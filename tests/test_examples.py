@@ -47,3 +47,10 @@ def test_holography_recovers_its_sources(capsys):
     )
     assert np.linalg.norm(found - truth) < 0.05 * np.linalg.norm(truth)
     assert "█" in capsys.readouterr().out
+
+
+def test_the_pulse_makes_its_gate(capsys):
+    example = runpy.run_path(str(ROOT / "examples" / "pulse.py"))
+    found = example["optimise"](0.3 * np.random.default_rng(0).normal(size=96), 100)
+    assert example["infidelity"](found) < 0.02  # by plain JAX
+    assert "█" in capsys.readouterr().out

@@ -10,6 +10,7 @@ import pytest
 from matrix_cases import (
     CLASSES,
     FUNCTIONS,
+    JOBS,
     LITERATURE,
     assorted,
     call,
@@ -160,7 +161,7 @@ def test_only_the_named_triangle_is_read(n):
 @pytest.mark.each("function")
 @pytest.mark.parametrize("dtype", DTYPES)
 @pytest.mark.parametrize("n", [1, 2, 3, 4, 5, 9, 16])
-@pytest.mark.parametrize("function", [*FUNCTIONS, "adjugate", "expm_frechet"])
+@pytest.mark.parametrize("function", JOBS)
 def test_bits_depend_on_the_matrix_alone(function, n, dtype, instruction_sets):
     a, run = assorted(n, dtype), jax.jit(functools.partial(call, function))
     order = np.random.default_rng(0).integers(len(a), size=1003)  # enough for several threads
@@ -182,7 +183,7 @@ def test_a_column_s_bits_do_not_depend_on_the_others(columns, dtype):
 
 @pytest.mark.each("n")
 @pytest.mark.parametrize("n", [1, 3, PAST_THE_KERNELS])
-@pytest.mark.parametrize("function", [*FUNCTIONS, "adjugate", "expm_frechet"])
+@pytest.mark.parametrize("function", JOBS)
 def test_a_bad_matrix_affects_only_its_own_result(function, n):
     a = random(5, n, n)
     spoiled = a.copy()

@@ -11,12 +11,13 @@ logs=${LOGS:-build/gpu/logs}
 cores=$(nproc)
 export PYTHONPATH=$PWD${PYTHONPATH:+:$PYTHONPATH} PYTHONUNBUFFERED=1
 
-verdict_stages=(bits founding time_elementwise time_products time_upgraded)
-other_stages=(suite sanitize_elementwise sanitize_products)
+verdict_stages=(bits founding time_elementwise time_products time_matrices time_upgraded)
+other_stages=(suite sanitize_elementwise sanitize_products sanitize_matrices)
 
-platform=gpu card=AUTO log2_size=26 width=1024 pairs=(16384 8192) products=()
+platform=gpu card=AUTO log2_size=26 width=1024 pairs=(16384 8192) products=() batch=262144 steps=(wide films)
 if [[ ${1-} == --rehearse ]]; then
   platform=cpu card=90 log2_size=12 width=16 pairs=(256 256) products=(--cases narrow batch16)
+  batch=64 steps=(tiny)
   shift
 fi
 
@@ -63,14 +64,22 @@ stage_time_elementwise() {
 
 stage_time_products() { python3 benchmarks/products.py --peers jax.numpy --rounds 3 "${products[@]}"; }
 
+stage_time_matrices() {
+  python3 benchmarks/linalg.py solve eigh expm --only-jax --batch "$batch" --sizes 4 \
+    --dtype complex64 --rounds 2 &&
+    python3 benchmarks/recurrences.py "${steps[@]}" --only-scan --dtype complex64 --rounds 2
+}
+
 stage_time_upgraded() {
-  python3 benchmarks/training_steps.py --dtype complex64 --size "$width" --rounds 3 &&
+  python3 benchmarks/training_steps.py --dtype complex64 --size "$width" --rounds 3 \
+    --steps rbm phase_retrieval thin_film state_space &&
     python3 benchmarks/pair_sums.py --dtype complex64 --size "${pairs[@]}"
 }
 
 stage_suite() { run_tests -m device; }
 stage_sanitize_elementwise() { sanitize "several_elements or slices or (same_bits and (sin or power))"; }
 stage_sanitize_products() { sanitize products; }
+stage_sanitize_matrices() { sanitize matrices; }
 
 run_stage() {
   local start=$SECONDS verdict=passed

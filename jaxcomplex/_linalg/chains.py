@@ -43,7 +43,7 @@ def _states_transpose(cotangents: Sequence[Any], a: Any, *_: Any, options: int, 
         return [None] * 3
     of_each, of_last = cotangents[0], ad.instantiate_zeros(cotangents[1])
     if isinstance(of_each, ad.Zero):  # a whole array is needed only to tell the number of steps
-        repeats = a.shape[axis - 2] != of_each.aval.shape[axis - 2]
+        repeats = a.shape[axis - 2] != cotangents[0].aval.shape[axis - 2]
         of_each = ad.instantiate_zeros(of_each) if repeats else no_terms(of_last)
     before, last = STATES(a, of_last, of_each, options=options ^ (TRANSPOSED | REVERSED), axis=axis)
     return [None, last, before]

@@ -7,6 +7,7 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import Array, lax
 
 from jaxcomplex._linalg.matrices import (
@@ -18,6 +19,7 @@ from jaxcomplex._linalg.matrices import (
     is_finite,
     largest_order,
     matrix_job,
+    power_of_two,
     scaled,
     times,
     times_real,
@@ -104,10 +106,18 @@ def _fraction_and_exponent(a: Array) -> tuple[Array, Array]:
     factors, swaps, _ = lax.linalg.lu(a)
     pivots = jnp.diagonal(factors, axis1=-2, axis2=-1)
     pivots = jnp.where(swaps == indices(swaps, -1), pivots, -pivots)
-    # Each pivot is scaled so that the product so far is about 1.
-    so_far = jnp.round(jnp.cumsum(jnp.log2(jnp.where(pivots == 0, 1, abs(pivots))), -1))
-    orders = so_far - jnp.where(indices(so_far, -1) > 0, jnp.roll(so_far, 1, -1), 0)
-    return scaled(pivots, -orders).prod(-1), orders.sum(-1)
+    start = np.ones((), a.dtype), np.zeros((), a.real.dtype)
+    return lax.reduce(
+        _split(pivots, 0), start, lambda x, y: _split(x[0] * y[0], x[1] + y[1]), [a.ndim - 2]
+    )
+
+
+def _split(z: Array, exponent: Any) -> tuple[Array, Array]:
+    """z 2^exponent again, with a first factor of about 1."""
+    info, size = jnp.finfo(z.dtype), jnp.maximum(abs(z.real), abs(z.imag))
+    biased = lax.bitcast_convert_type(size, f"int{info.bits}") >> info.nmant
+    order = jnp.minimum(biased + (info.minexp - 1), -info.minexp).astype(size.dtype)
+    return times_real(z, power_of_two(-order)), exponent + order
 
 
 def _plain_adjugate(a: Array, options: int) -> list[Array]:

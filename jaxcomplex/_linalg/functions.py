@@ -78,7 +78,7 @@ def solve(a: OperandLike, b: OperandLike) -> Array:
 
 
 @functools.partial(jitted, static_argnums=(0, 1))
-def _one_result(job: Any, for_real: Callable[[Array], Array], a: Array) -> Array:
+def _one_result(job: Any, for_real: Any, a: Array) -> Array:
     return job(*_strong(a))[0] if any_complex(a) else for_real(a)
 
 
@@ -222,7 +222,7 @@ def funmh(a: OperandLike, func: Callable[[Array], Array]) -> Array:
     """
     a = _square("funmh", a)
     require_callable("linalg.funmh", func)
-    result, is_real = function_of(*_strong(a), func)
+    result, is_real = function_of(_strong(a)[0], func)
     return result.real if is_real and not any_complex(a) else result
 
 
@@ -234,7 +234,8 @@ def _chain(a: Array, initial: Array | None, axis: int, reverse: bool, cumulative
     x = jnp.expand_dims(x.reshape(*[1] * (1 - axis - x.ndim), *x.shape), axis - 2)
     params = {"options": REVERSED * reverse, "axis": axis}
     if cumulative:
-        result = after_each(*STATES(a, x, no_terms(x), **params), **params)
+        before, last = STATES(a, x, no_terms(x), **params)
+        result = after_each(before, last, **params)
     else:
         result = CHAIN(a, x, **params)[0].squeeze(axis - 2)
     return result.real if is_real else result

@@ -75,7 +75,7 @@ def power_of_two(k: Array) -> Array:
     return lax.bitcast_convert_type(biased.astype(f"int{info.bits}") << info.nmant, k.dtype)
 
 
-def times_real(z: Array, x: Array) -> Array:
+def times_real(z: Array, x: Array | float) -> Array:
     """With half the work of a complex product, and none of its NaNs."""
     return jax.lax.complex(z.real * x, z.imag * x)
 

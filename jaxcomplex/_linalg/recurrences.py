@@ -66,14 +66,16 @@ def _terms(x: Array, h: Array, initial: Array, options: int, axis: int) -> list[
     return [x * shifted(h, initial, axis, not options & REVERSED)]
 
 
-def _plain_sum(*operands: Array, **params: Any) -> list[Array]:
-    return [_terms(*operands, **params)[0].sum(params["axis"], keepdims=True)]
+def _plain_sum(x: Array, h: Array, initial: Array, options: int, axis: int) -> list[Array]:
+    return [_terms(x, h, initial, options, axis)[0].sum(axis, keepdims=True)]
 
 
-def _terms_transpose(cotangents: Sequence[Array], x: Any, *rest: Array, **params: Any) -> Any:
+def _terms_transpose(
+    cotangents: Sequence[Array], x: Any, h: Array, initial: Array, **params: Any
+) -> Any:
     # XLA would store every product before it summed them.
     repeats = x.aval.shape[params["axis"]] == 1
-    return [*(_SUM if repeats else _terms)(*cotangents, *rest, **params), None, None]
+    return [*(_SUM if repeats else _terms)(cotangents[0], h, initial, **params), None, None]
 
 
 _TERMS = formula_job("recurrence_terms", "x~ x~ x: -> x~", _terms, _terms_transpose)

@@ -16,7 +16,7 @@ def _solve_jvp(operands: Sequence[Array], tangents: Sequence[Any], options: int)
     # dx = A⁻¹ (db − dA x)
     (a, b), (da, db) = operands, tangents
     [x] = SOLVE(a, b, options=options)
-    residual = total([db, None if da is None else times(as_factor(da, options), -x)])
+    residual: Any = total([db, None if da is None else times(as_factor(da, options), -x)])
     return [x], SOLVE(a, residual, options=options)
 
 

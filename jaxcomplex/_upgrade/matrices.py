@@ -2,9 +2,10 @@
 
 import contextlib
 import contextvars
+import dataclasses
 import functools
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -39,7 +40,8 @@ def sparing(name: str) -> Iterator[None]:
         spared.reset(token)
 
 
-class _Original(NamedTuple):
+@dataclasses.dataclass(frozen=True)
+class _Original:
     """One of JAX's functions with its options. Equal ones hash alike, as the caches need."""
 
     name: str

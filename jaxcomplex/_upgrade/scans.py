@@ -150,7 +150,7 @@ def _loopless(
     # What is the same at every step gets an axis of length 1, unless nothing else has the steps.
     inputs = [x for x in (step.factor, step.term) if x is not None]
     moving = [x for x in inputs if not isinstance(x, Literal) and x in varying] or inputs[-1:]
-    per_step = dict(zip(sliced, xs, strict=True))
+    per_step: dict[Any, Any] = dict(zip(sliced, xs, strict=True))
     values = dict(zip(map(id, moving), at_every_step(moving, per_step), strict=True))
     arrays = [values[id(x)] if id(x) in values else computed([x], {})[0][None] for x in inputs]
     before, after, last = step.run(

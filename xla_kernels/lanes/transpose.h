@@ -111,12 +111,11 @@ JC_INLINE void move_pairs(V& re, V& im, T* place, int count) {
   }
 }
 
-// One lane's number, in every lane.
 template <class V>
-JC_INLINE V spread(const V& lanes, int lane) {
+JC_INLINE typename V::Element lane_of(const V& lanes, int lane) {
   typename V::Element x;
   memcpy(&x, reinterpret_cast<const char*>(&lanes) + lane * sizeof x, sizeof x);
-  return V::of(V::R::splat(x));
+  return x;
 }
 
 }  // namespace jaxcomplex::JC_TARGET

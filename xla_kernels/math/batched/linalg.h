@@ -140,7 +140,8 @@ struct Expm : MatrixJob<6> {
     const Matrix<V> a{space, n, n};
     load(items, a);
     if (items.variant() == kSlope) items.operand(1).load_all(a.next().entries, a.size());
-    const Matrix<V> result = MatrixExponential<V>::of(a, items.variant() == kSlope);
+    const Matrix<V> result =
+        MatrixExponential<V>::of(a, items.variant() == kSlope, items.count == 1);
     items.result(0).store_all(result.entries, a.size());
   }
 };

@@ -18,9 +18,10 @@ class MatrixExponential {
   static constexpr int kMatrices = 5;  // of work space; twice as many for the derivative
 
   // `a` is the start of the work space, and is followed by the direction if `has_slope`. Returns
-  // the exponential, or else its derivative in that direction.
-  static JC_OUTLINE Matrix<V> of(Matrix<V> a, bool has_slope) {
-    MatrixExponential work(a, has_slope);
+  // the exponential, or else its derivative in that direction. `is_alone` says that every lane has
+  // the same matrix.
+  static JC_OUTLINE Matrix<V> of(Matrix<V> a, bool has_slope, bool is_alone) {
+    MatrixExponential work(a, has_slope, is_alone);
     const V squarings = work.scale_down();
     work.sum_series();
     work.square(squarings);
@@ -32,13 +33,15 @@ class MatrixExponential {
   static constexpr int kBlocks = kIsDouble<V> ? 6 : 4;
 
   const int n_, parts_;  // each matrix below is followed by its derivative if there are two parts
+  const bool is_alone_;
   Matrix<V> powers_[3], sum_, spare_;
   V ones_[kLargestMatrix];               // the result is sum_ plus this diagonal
   Complex<V> diagonal_[kLargestMatrix];  // of A
   MaskOf<V> is_finite_, is_triangular_;
   V cube_;  // bounds the norm of each power k > 1 of the scaled A, as cube_^(k/3)
 
-  JC_INLINE MatrixExponential(Matrix<V> a, bool has_slope) : n_(a.rows), parts_(1 + has_slope) {
+  JC_INLINE MatrixExponential(Matrix<V> a, bool has_slope, bool is_alone)
+      : n_(a.rows), parts_(1 + has_slope), is_alone_(is_alone) {
     const auto place = [&](int k) JC_INLINE_LAMBDA {
       return Matrix<V>{a.entries + k * parts_ * a.size(), n_, n_};
     };
@@ -68,10 +71,17 @@ class MatrixExponential {
     return square_root(squares.re + squares.im);
   }
 
-  JC_INLINE void multiply_slopes(Matrix<V> c, Matrix<V> a, Matrix<V> b, bool adds) const {
+  JC_INLINE void product(Matrix<V> c, Matrix<V> a, Matrix<V> b, bool adds) const {
+    if constexpr (V::kWidth > 2) {
+      if (is_alone_ && n_ > 6) return multiply_alike(c, a, b, adds);
+    }
+    multiply(c, a, b, adds);
+  }
+
+  JC_INLINE void product_slope(Matrix<V> c, Matrix<V> a, Matrix<V> b, bool adds) const {
     if (parts_ == 1) return;
-    multiply(c.next(), a.next(), b, adds);
-    multiply(c.next(), a, b.next(), true);
+    product(c.next(), a.next(), b, adds);
+    product(c.next(), a, b.next(), true);
   }
 
   // Makes the first three powers of A / 2^s, and returns s. The norms of A^2 and A^3 choose it,
@@ -84,15 +94,15 @@ class MatrixExponential {
     // This much keeps the squares of A^3's entries from overflowing.
     const V early = select(is_finite_, max(top - (V::kBias / 6 - 6), 0), V(0));
     scale_by(a, power_of_two(-early));
-    multiply(square, a, a, false);
-    multiply(cube, square, a, false);
+    product(square, a, a, false);
+    product(cube, square, a, false);
     const V second = frobenius_norm(square);
     cube_ = select(is_finite_, max(second * square_root(second), frobenius_norm(cube)), V(0));
     const V late = max(round((order(cube_) + 2) * (1.0 / 3)), 0), power = power_of_two(-late);
     scale_by(a, power), scale_by(square, power * power), scale_by(cube, power * power * power);
     cube_ = cube_ * (power * power * power);
-    multiply_slopes(square, a, a, false);
-    multiply_slopes(cube, square, a, false);
+    product_slope(square, a, a, false);
+    product_slope(cube, square, a, false);
     return early + late;
   }
 
@@ -114,8 +124,8 @@ class MatrixExponential {
         c[k] = select(needs[block], V(over_factorial[3 * block + 1 + k]), V(0));
       }
       if (block < last) {
-        multiply(spare_, sum_, powers_[2], false);
-        multiply_slopes(spare_, sum_, powers_[2], false);
+        product(spare_, sum_, powers_[2], false);
+        product_slope(spare_, sum_, powers_[2], false);
       }
       const V *first = reals(powers_[0]), *second = reals(powers_[1]), *third = reals(powers_[2]);
       V *const sum = reals(sum_), *const higher = reals(spare_);
@@ -137,8 +147,8 @@ class MatrixExponential {
         const V joins = select(active & (sum_[i][i].re < -0.5), ones_[i], V(0));
         sum_[i][i].re = sum_[i][i].re + joins, ones_[i] = ones_[i] - joins;
       }
-      multiply(spare_, sum_, sum_, false);
-      multiply_slopes(spare_, sum_, sum_, false);
+      product(spare_, sum_, sum_, false);
+      product_slope(spare_, sum_, sum_, false);
       for (int row = 0; row < parts_ * n_; ++row) {
         const V own = ones_[row < n_ ? row : row - n_], share = row < n_ ? 1 : 0.5;
         Complex<V>*x = sum_[row], *squared = spare_[row];

@@ -88,16 +88,16 @@ class Lu {
   // Gives every lane the factors of one lane of `other`.
   JC_OUTLINE void spread_from(const Lu& other, int lane) {
     const auto copy = [=](const Complex<V>& z) JC_INLINE_LAMBDA {
-      return Complex<V>{spread(z.re, lane), spread(z.im, lane)};
+      return Complex<V>{lane_of(z.re, lane), lane_of(z.im, lane)};
     };
     for (int i = 0; i < a.size(); ++i) a.entries[i] = copy(other.a.entries[i]);
     is_scaled_ = other.is_scaled_;
     for (int k = 0; k < a.rows; ++k) {
       const Step& step = other.steps_[k];
-      steps_[k].pivot_row = spread(step.pivot_row, lane);
+      steps_[k].pivot_row = lane_of(step.pivot_row, lane);
       steps_[k].reciprocal = copy(step.reciprocal);
-      steps_[k].row_order = spread(other.row_order(k), lane);
-      steps_[k].column_order = spread(other.column_order(k), lane);
+      steps_[k].row_order = lane_of(other.row_order(k), lane);
+      steps_[k].column_order = lane_of(other.column_order(k), lane);
     }
   }
 

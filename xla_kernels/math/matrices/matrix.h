@@ -173,4 +173,30 @@ JC_OUTLINE void multiply(const Matrix<V>& c, const Matrix<Left>& a, const Matrix
     multiply_rows<1, kColumns>(c[i], use, a[i], a.columns, b[0], c.columns, c.columns);
 }
 
+// The same, with the same bits, where every lane has the same matrices. The lanes share out the
+// columns, and so do not all repeat one lane's work.
+template <class V, class T = typename V::Element>
+JC_OUTLINE void multiply_alike(const Matrix<V>& c, const Matrix<V>& a, const Matrix<V>& b,
+                               bool adds) {
+  const int n = c.rows, registers = (n + V::kWidth - 1) / V::kWidth;
+  Complex<T> plain[kMostEntries];
+  Complex<V> space[2 * kMostEntries / V::kWidth];
+  const Matrix<V> right{space, n, registers}, product = right.next();
+  const auto take_one_lane = [&](const Matrix<V>& x) JC_INLINE_LAMBDA {
+    int i = 0;
+    do {
+      plain[i] = {lane_of(x.entries[i].re, 0), lane_of(x.entries[i].im, 0)};
+    } while (++i < n * n);
+  };
+  take_one_lane(b);
+  load_columns(right, reinterpret_cast<const T*>(plain), 2 * n, n);
+  take_one_lane(a);
+  multiply(product, Matrix<T>{plain, n, n}, right, false);
+  store_columns(product, reinterpret_cast<T*>(plain), 2 * n, n);
+  for (int i = 0; i < n * n; ++i) {
+    const Complex<V> sum{plain[i].re, plain[i].im};
+    c.entries[i] = adds ? c.entries[i] + sum : sum;
+  }
+}
+
 }  // namespace jaxcomplex::JC_TARGET
