@@ -69,7 +69,10 @@ JC_OUTLINE void move_lanes(V* lanes, T* const* starts, int64_t offset, int count
       const int first = next + kWidth <= count ? next : count - kWidth;
       const auto place = [=](int k) JC_INLINE_LAMBDA { return starts[k] + offset + first; };
       // The next arrays usually follow these, and the processor does not foresee so many streams.
-      for (int k = 0; k < kWidth && kWidth > 1; ++k) JC_PREFETCH(place(k) + kWidth * count);
+      if constexpr (kWidth > 1) {
+        JC_UNROLL
+        for (int k = 0; k < kWidth; ++k) JC_PREFETCH(place(k) + kWidth * count);
+      }
       move_block(lanes + first, place, std::make_integer_sequence<int, kWidth>{});
     }
     return;
