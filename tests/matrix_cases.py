@@ -65,7 +65,7 @@ CLASSES = {
     for make in (_random, _graded, _nearly_singular, _defective, _clustered)
 }
 
-# The matrices that have broken methods for the exponential.
+# Matrices that have broken methods for the exponential, after the papers named.
 LITERATURE = {
     "Ward (1977), 1": [[4, 2, 0], [1, 4, 1], [1, 1, 4]],
     "Ward (1977), 2": [
@@ -81,7 +81,7 @@ LITERATURE = {
     "Moler and Van Loan (2003), hump": [[-0.97, 25], [0, -0.3]],
     "Dieci and Papini (2000)": [[0.1, 1e6], [0, 0.1]],
     "Al-Mohy and Higham (2009), overscaling": [[1, 1e8], [0, -1]],
-    "Al-Mohy and Higham (2009), triangular": np.triu(-np.ones((8, 8)), 1)
+    "a graded triangle": np.triu(-np.ones((8, 8)), 1)
     + 1e4 * np.eye(8, k=7)
     - np.diag(np.arange(1, 9) ** 2),
     "Moler (2012), badly scaled": [

@@ -53,7 +53,8 @@ def test_docstring_examples():
         import doctest, inspect, jax, jax.numpy as jnp, numpy as np, jaxcomplex as jc
         from jaxcomplex.testing import gradcheck
         runner, names = doctest.DocTestRunner(), dict(jax=jax, jnp=jnp, np=np, jc=jc)
-        public = [getattr(home, name) for home in (jc, jc.special) for name in home.__all__]
+        homes = jc, jc.linalg, jc.special
+        public = [getattr(home, name) for home in homes for name in home.__all__]
         for item in {gradcheck, *filter(callable, public)}:
             text = inspect.getdoc(item)
             test = doctest.DocTestParser().get_doctest(text, dict(names), item.__name__, "", 0)
@@ -79,7 +80,7 @@ def test_the_tables_of_ops_are_up_to_date():
 def test_the_reference_lists_every_public_name():
     functions = (ROOT / "docs/ops.md").read_text().partition("## Kernels")[0]
     pages = (ROOT / "docs/api.md").read_text() + functions
-    names = PUBLIC + jc.special.__all__
+    names = PUBLIC + jc.special.__all__ + jc.linalg.__all__
     assert [name for name in names if not re.search(rf"`{name}[`(]", pages)] == []
 
 

@@ -15,6 +15,7 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 from bessel_table import RICCATI
+from matrix_cases import JOBS, call
 from numpy.testing import assert_allclose, assert_array_equal
 from special_table import ALL_OPS
 
@@ -68,8 +69,13 @@ def test_every_target_is_allowed_with_symbolic_shapes():
         for op in ALL_OPS:
             operands = (z.real, abs(z.imag), abs(z)) if op.real_inputs else (z, z * z)
             results.append(op.function(*operands[: op.inputs]))
+        matrices = z[:, None] * z[..., None].conj() + np.diag([1, 2])
         return [
             *results,
+            *(x for job in JOBS for x in call(job, matrices)),
+            jax.grad(lambda a: jc.recurrence(a, z).real.sum())(z[0]),
+            jc.linalg.chain(matrices),
+            jc.linalg.chain(matrices, cumulative=True),
             *(getattr(jc.special, name)(2, z) for name in RICCATI),
             jc.power(z, z[:1]),
             jc.upgrade(lambda w: jc.log(jc.exp(w)))(z),

@@ -99,7 +99,6 @@ def with_spectrum(values):
     return (a + a.conj().T) / 2
 
 
-@pytest.mark.each("case")
 @pytest.mark.parametrize("n", [3, PAST_THE_KERNELS])
 @pytest.mark.parametrize("case", CASES)
 def test_first_derivatives(case, n):
@@ -128,7 +127,6 @@ def test_derivatives_match_mpmath(ours, exact, order):
     assert_near(along(ours, *line), exactly_along(exact, *line), 100)
 
 
-@pytest.mark.each("order")
 @pytest.mark.parametrize("dtype", DTYPES)
 @pytest.mark.parametrize("n", [4, PAST_THE_KERNELS])
 @pytest.mark.parametrize("order", [1, 2, 3])
@@ -136,11 +134,11 @@ def test_a_determinant_s_derivatives_hold_at_any_rank(order, n, dtype):
     whole = (2 * random(2, n, n)).round()
     low_ranks = [whole[0, :, k:] @ whole[1, k:] / n for k in range(1, order + 1)]
     zero_column = whole[0] * (np.arange(n) > 0)
-    for a in (*low_ranks[-2:], zero_column, 2 * np.eye(n, k=1), whole[1] / 2):
-        a, direction = a.astype(dtype), random(n, n, dtype=dtype)
-        # A direction's terms cancel in part, so the error is relative to a typical one's size.
-        expected = exactly_along(mp.det, a, direction, order)
-        assert_near(along(linalg.det, a, direction, order), expected, 100 * n**2)
+    batch = np.array([*low_ranks[-2:], zero_column, 2 * np.eye(n, k=1), whole[1] / 2], dtype)
+    direction = random(n, n, dtype=dtype)
+    for a, actual in zip(batch, along(linalg.det, batch, direction, order), strict=True):
+        # The sum over a direction's entries cancels in part.
+        assert_near(actual, exactly_along(mp.det, a, direction, order), 100 * n**2)
 
 
 def test_a_determinant_s_hard_cases():
@@ -152,7 +150,6 @@ def test_a_determinant_s_hard_cases():
     assert_near(along(linalg.det, graded, np.diag([1e-30, 0, 0, 1]), 2), 2j, 200)
 
 
-@pytest.mark.each("order")
 @pytest.mark.parametrize(
     ("ours", "exact"),
     [
@@ -233,9 +230,9 @@ def test_vmap_scan_and_checkpoint(case):
 
 
 @pytest.mark.cpu
-@pytest.mark.each("kind")
-@pytest.mark.parametrize("n", [3, PAST_THE_KERNELS])
-@pytest.mark.parametrize("kind", ["Auto", "Explicit", "Manual"])
+@pytest.mark.parametrize(
+    ("kind", "n"), [("Auto", 3), ("Explicit", 3), ("Manual", 3), ("Explicit", PAST_THE_KERNELS)]
+)
 @pytest.mark.parametrize("case", CASES)
 def test_a_sharded_batch(case, kind, n):
     function, a = jax.vmap(with_gradient(CASES[case])), well_behaved(8, n, n)

@@ -102,18 +102,19 @@ def test_a_broken_library_is_named(tmp_path):
 @pytest.mark.parametrize("pickler", [pickle, cloudpickle])
 def test_every_public_function_pickles_by_its_public_name(pickler, tmp_path):
     functions = {
-        name: getattr(jc, name) for name in set(jc.__all__) - {"special", "testing", "ConjView"}
+        name: getattr(jc, name)
+        for name in set(jc.__all__) - {"linalg", "special", "testing", "ConjView"}
     }
     jc.exp(1j)  # which fills caches that cannot be sent
-    blob = pickler.dumps([functions, jc.testing.gradcheck, jc.ConjView])
+    blob = pickler.dumps([functions, jc.testing.gradcheck, jc.ConjView, jc.linalg.expm])
     assert re.findall(rb"jaxcomplex\._\w+", blob) == [b"jaxcomplex._views"]
     (tmp_path / "sent").write_bytes(blob)
     run_python(f"""
         import pickle, sys
-        functions, gradcheck, view = pickle.load(open({str(tmp_path / "sent")!r}, "rb"))
+        functions, gradcheck, view, expm = pickle.load(open({str(tmp_path / "sent")!r}, "rb"))
         jc = sys.modules["jaxcomplex"]
         assert all(function is getattr(jc, name) for name, function in functions.items())
-        assert gradcheck is jc.testing.gradcheck and view is jc.ConjView
+        assert gradcheck is jc.testing.gradcheck and view is jc.ConjView and expm is jc.linalg.expm
         assert functions["sqrt"](-4 + 0j) == 2j
     """)
 

@@ -190,7 +190,6 @@ def with_gradient(function, count):
     return jax.value_and_grad(lambda *xs: (function(*xs).real ** 2).sum(), range(count))
 
 
-@pytest.mark.each("case")
 @pytest.mark.parametrize("case", CASES)
 def test_first_derivatives(case):
     function, operands = CASES[case]

@@ -368,7 +368,7 @@ def test_explain_says_what_a_call_left_whole_holds_and_whether_install_would_hel
 
 def test_explain_names_the_heavy_complex_ops():
     def f(a):
-        factors = jnp.linalg.eigh(a), jnp.linalg.svd(a), jnp.linalg.cholesky(a)
+        factors = lax.linalg.eigh(a), jnp.linalg.svd(a), jnp.linalg.cholesky(a)
         return (
             jnp.fft.rfft(a.real),
             jax.scipy.linalg.lu_solve(jax.scipy.linalg.lu_factor(a), a),

@@ -41,7 +41,6 @@ def installed():
     jc.uninstall()
 
 
-@pytest.mark.each("case")
 @pytest.mark.parametrize("vmaps", [0, 2])
 @pytest.mark.parametrize("case", CALLS)
 def test_a_call_is_swapped_on_the_cpu_alone(case, vmaps):
@@ -112,3 +111,12 @@ def test_a_call_that_means_something_else_is_left():
         jax.grad(lambda a: jnp.linalg.slogdet(a)[1].sum()),
     ):
         assert_trees_close(jc.upgrade(function)(a), function(a))
+
+
+def test_install_leaves_no_trace_on_a_later_upgrade(installed):
+    a = random(4, 4)
+    assert calls_in(jnp.linalg.det, a) == {"det"}
+    # Under `install` this function holds a check of all its elements, which is no mixing.
+    assert_allclose(jc.linalg.funmh(0 * a, lambda w: jnp.exp(1j * w)), np.eye(4))
+    jc.uninstall()
+    assert calls_in(jc.upgrade(jnp.linalg.det), a) == {"det"}

@@ -83,7 +83,6 @@ def has_loop(function, *operands, platform="cpu"):
     return "stablehlo.while" in traced.lower(lowering_platforms=(platform,)).as_text()
 
 
-@pytest.mark.each("case")
 @pytest.mark.parametrize("reverse", [False, True])
 @pytest.mark.parametrize("case", LINEAR)
 def test_a_linear_step_leaves_no_loop(case, reverse):

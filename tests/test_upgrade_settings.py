@@ -188,4 +188,5 @@ def test_a_call_with_its_own_rule_is_reported_under_jax_s_next_implementation(ki
 def test_every_counterpart_is_listed_under_a_name_that_jax_has():
     names = {value.name for key, value in vars(primitives).items() if key.endswith("_p")}
     absent = set() if hasattr(lax, "log2") else {"log2"}  # older versions decompose it
+    names |= {f"jit {name}" for name in [*dir(jnp.linalg), *dir(jax.scipy.linalg)]}
     assert set(SWAPS_OF) - names == absent

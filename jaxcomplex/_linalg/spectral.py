@@ -18,6 +18,7 @@ from jaxcomplex._linalg.matrices import adjoint, times
 from jaxcomplex._linalg.series import by_series
 from jaxcomplex._programs.steps import holding, run_steps
 from jaxcomplex._runtime import compat
+from jaxcomplex._runtime.float_checks import probe_p
 
 _Function = Callable[[Array], Array]
 
@@ -55,9 +56,11 @@ def _mixes_elements(func: _Function, scalar: Any) -> bool:
     length = 7919  # which no other axis is likely to have
 
     def loses_axis(eqn: Any) -> bool:
+        # A test of all elements at once, as in a loop's condition, mixes no numbers.
         sides = eqn.invars, eqn.outvars
         before, after = (any(length in getattr(x.aval, "shape", ()) for x in xs) for xs in sides)
-        return before and not after and bool(eqn.outvars)
+        is_test = eqn.primitive is probe_p or all(x.aval.dtype == bool for x in eqn.outvars)
+        return before and not after and not is_test
 
     try:
         return holding(loses_axis)(

@@ -75,13 +75,13 @@ def _along(function: Any, axes: tuple[int, ...], keeps_axes: bool, names: tuple[
     return lambda a, *rest: function(a, axes, **dict(zip(names, rest, strict=True)), **options)
 
 
+@functools.lru_cache(maxsize=_REMEMBERED)  # JAX remembers a trace by the function
 def under(vmaps: Vmaps, function: Callable[..., Any]) -> Callable[..., Any]:
     for is_mapped in reversed(vmaps):
         function = jax.vmap(function, tuple(0 if x else None for x in is_mapped))
     return function
 
 
-@functools.lru_cache(maxsize=_REMEMBERED)
 def _real_call(function: Callable[..., Any], types: Sequence[Any], vmaps: Vmaps) -> JaxprEqn | None:
     """The one equation that the function is under these `vmap`s, if it is one."""
     try:

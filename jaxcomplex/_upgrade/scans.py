@@ -55,7 +55,8 @@ def judge_scan(eqn: JaxprEqn, is_swapped: Callable[[JaxprEqn], bool]) -> Verdict
     stored = varying - _downstream(eqns, [state])
     if step.op == "recurrence" or step.term is not None or len(jaxpr.outvars) > 1:
         stored |= _downstream(eqns, [state])
-    largest = length * max(map(_bytes, (x.aval for x in stored)), default=_bytes(step.factor.aval))
+    sizes = (_largest_made_by(x) for x in eqns if not stored.isdisjoint(x.outvars))
+    largest = length * max([_bytes(step.factor.aval), *sizes])
     if largest > max(_ALLOWANCE[step.op], *map(_bytes, types)):
         return Verdict(step.op, "all its steps at once would take too much memory")
     if not pays(length * _SAVED_ON_A_STEP[step.op] + largest / 16):
@@ -71,6 +72,11 @@ def _is_plain(aval: Any) -> bool:
 
 def _bytes(aval: Any) -> int:
     return math.prod(aval.shape) * aval.dtype.itemsize
+
+
+def _largest_made_by(eqn: JaxprEqn) -> int:
+    inner = (x for body in programs_in(eqn) for x in compat.opened(body).eqns)
+    return max([0, *(_bytes(x.aval) for x in eqn.outvars), *map(_largest_made_by, inner)])
 
 
 def _downstream(eqns: Sequence[JaxprEqn], sources: Sequence[Any]) -> set[Any]:

@@ -100,7 +100,7 @@ struct Items {
   }
 
   template <class Real>
-  JC_INLINE Real* start_of(const BatchedArray& array, int64_t item) const {
+  JC_CALLED_ON_CUDA Real* start_of(const BatchedArray& array, int64_t item) const {
     Real* start = static_cast<Real*>(array.data);
     int axis = 0;
     for (; axis + 1 < call.axes; item /= call.lengths[axis++]) {

@@ -56,6 +56,13 @@
 #define JC_SHARED_BY_OPS JC_OUTLINE
 #endif
 
+// For a step that is short only in vectors. nvcc would copy it into every unrolled loop.
+#if defined(__CUDACC__)
+#define JC_CALLED_ON_CUDA JC_OUTLINE
+#else
+#define JC_CALLED_ON_CUDA JC_INLINE
+#endif
+
 // For a shorter step. Only CUDA's code for rare elements calls it, since nvcc is slow on long
 // functions.
 #if defined(__CUDACC__) && defined(JAXCOMPLEX_COLD_CODE)

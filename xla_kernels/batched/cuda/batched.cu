@@ -15,12 +15,12 @@ using namespace scalar;
 // Items may be long and few, so small blocks spread them over more of the device.
 constexpr int kThreads = 32;
 
-template <class Job>
+template <class Job, class T>
 __global__ void __launch_bounds__(kThreads, 1)
     job_kernel(const __grid_constant__ BatchedCall call) {
   const int64_t threads = int64_t{gridDim.x} * kThreads;
   for (int64_t i = int64_t{blockIdx.x} * kThreads + threadIdx.x; i < call.count; i += threads) {
-    call.is_double ? run_items<Job, double>(call, i, i + 1) : run_items<Job, float>(call, i, i + 1);
+    run_items<Job, T>(call, i, i + 1);
   }
 }
 
@@ -29,8 +29,9 @@ cudaError_t launch(BatchedCall call, cudaStream_t stream) {
   if (call.count == 0) return cudaSuccess;
   const int64_t blocks = (call.count + kThreads - 1) / kThreads;
   void* arguments[] = {&call};
-  return cudaLaunchKernel(job_kernel<Job>, static_cast<unsigned>(blocks < 65536 ? blocks : 65536),
-                          kThreads, arguments, 0, stream);
+  const auto kernel = call.is_double ? job_kernel<Job, double> : job_kernel<Job, float>;
+  return cudaLaunchKernel(kernel, static_cast<unsigned>(blocks < 65536 ? blocks : 65536), kThreads,
+                          arguments, 0, stream);
 }
 
 }  // namespace

@@ -15,11 +15,13 @@ struct Chain : MatrixJob<1> {
   static JC_INLINE void run(const Items& items) {
     using V = Lanes<T>;
     constexpr int kWidth = V::kWidth, kMostColumns = kLargestMatrix * kWidth;
-    const int64_t k = items.size('k'), registers = (k + kWidth - 1) / kWidth;
+    const int64_t k = items.size('k');
     Complex<V> space[4 * kMostEntries];
     // Both ways sum in the same order. Dealing a chain's matrices to lanes costs about two columns.
-    if (k <= kLargestMatrix && k + 2 < (registers + 1) * items.count) {
-      return advance(items, space, static_cast<int>(k), ChainInEachLane{});
+    if constexpr (kWidth > 1) {
+      if (k <= kLargestMatrix && k + 2 < ((k + kWidth - 1) / kWidth + 1) * items.count) {
+        return advance(items, space, static_cast<int>(k), ChainInEachLane{});
+      }
     }
     for (int item = 0; item < items.count; ++item) {
       for (int64_t first = 0; first < k; first += kMostColumns) {

@@ -199,7 +199,7 @@ class Hermitian {
 
   // Gives a column length 1, and makes its anchor real and positive. The largest entry
   // would not do: a symmetric problem has several, and rounding would choose among them.
-  JC_INLINE void fix_phase(const Matrix<V>& x, int j) const {
+  JC_CALLED_ON_CUDA void fix_phase(const Matrix<V>& x, int j) const {
     V largest = 0, squares = 0;
     for (int i = 0; i < n_; ++i) {
       const V size = norm(x[i][j]);

@@ -39,7 +39,7 @@ struct Determinant {
   Complex<V> fraction;
   V k;
 
-  JC_INLINE Complex<V> value() const { return scale_far(fraction, k); }
+  JC_INLINE Complex<V> value() const { return times_two_to(fraction, k); }
   JC_INLINE Complex<V> sign() const {
     const V size = select(is_zero(fraction), V(1), square_root(norm(fraction)));
     return {divided(fraction.re, size), divided(fraction.im, size)};
@@ -112,7 +112,8 @@ class Lu {
       for (int j = 0; j < x.columns; ++j) x[k][j] = x[k][j] * steps_[k].reciprocal;
     }
     for (int i = 0; scales && i < x.rows; ++i) {
-      for (int j = 0; j < x.columns; ++j) x[i][j] = scale_far(x[i][j], orders[j] - column_order(i));
+      for (int j = 0; j < x.columns; ++j)
+        x[i][j] = times_two_to(x[i][j], orders[j] - column_order(i));
     }
   }
 
@@ -156,7 +157,7 @@ class Lu {
     pivots = {fma(a[0][0].re, 0, 1), 0};  // NaN for a matrix that is not finite, even of size 1
     for (int i = 0; i < n; pivots = pivots * a[i][i], ++i) {
       for (int j = 0; j < n; ++j) {
-        x[i][j] = scale_far(x[i][j] * pivots, exponent - column_order(i) - row_order(j));
+        x[i][j] = times_two_to(x[i][j] * pivots, exponent - column_order(i) - row_order(j));
       }
     }
   }
@@ -184,7 +185,7 @@ class Lu {
     return sign;
   }
 
-  JC_INLINE void bring_up_pivot(const Matrix<V>& x, int k) const {
+  JC_CALLED_ON_CUDA void bring_up_pivot(const Matrix<V>& x, int k) const {
     const V chosen = steps_[k].pivot_row;
     Complex<V>*const top = x[k], *other = top;
     V row = k;
@@ -226,7 +227,7 @@ class Lu {
     }
     for (int j = 0; j < n; ++j) {
       steps_[j].column_order = usable(steps_[j].column_order);
-      for (int i = 0; i < n; ++i) a[i][j] = scale_far(a[i][j], -row_order(i) - column_order(j));
+      for (int i = 0; i < n; ++i) a[i][j] = times_two_to(a[i][j], -row_order(i) - column_order(j));
     }
     // Dividing by an infinite pivot would give zeros. A NaN there is kept, and reaches everything.
     a[0][0] = select(highest < kInfiniteOrder, a[0][0], Complex<V>{kNaN, kNaN});
@@ -240,7 +241,7 @@ class Lu {
       V top = kZeroOrder;
       for (int i = 0; i < x.rows; ++i) top = max(top, larger_order(x[i][j]) - row_order(i));
       orders[j] = top - max(min(top, kHighest), -kModerateOrder<V> - 1);
-      for (int i = 0; i < x.rows; ++i) x[i][j] = scale_far(x[i][j], -row_order(i) - orders[j]);
+      for (int i = 0; i < x.rows; ++i) x[i][j] = times_two_to(x[i][j], -row_order(i) - orders[j]);
     }
   }
 };

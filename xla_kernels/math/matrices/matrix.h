@@ -43,13 +43,18 @@ JC_INLINE V taxicab(const Complex<V>& z) {
 
 // The exponent of the larger part: kZeroOrder for 0, and kInfiniteOrder unless both are finite.
 template <class V>
-JC_INLINE V larger_order(const Complex<V>& z) {
+JC_CALLED_ON_CUDA V larger_order(Complex<V> z) {
   return max(order(z.re), order(z.im));
 }
 
-// That of the whole matrix.
 template <class V>
-JC_INLINE V largest_order(const Matrix<V>& a) {
+JC_CALLED_ON_CUDA Complex<V> times_two_to(Complex<V> z, V k) {
+  return scale_far(z, k);
+}
+
+// The largest exponent of any part.
+template <class V>
+JC_CALLED_ON_CUDA V largest_order(const Matrix<V>& a) {
   V largest = 0, zero_if_finite = 0;
   for (int i = 0; i < a.size(); ++i) {
     const Complex<V> z = a.entries[i];
@@ -67,7 +72,7 @@ JC_INLINE Complex<V> without_negative_zeros(const Complex<V>& z) {
 }
 
 template <class Mask, class Number>
-JC_INLINE void swap_where(Mask lanes, Number* a, Number* b, int count) {
+JC_CALLED_ON_CUDA void swap_where(Mask lanes, Number* a, Number* b, int count) {
   for (int j = 0; j < count; ++j) {
     const Number x = a[j], y = b[j];
     a[j] = select(lanes, y, x), b[j] = select(lanes, x, y);
@@ -75,12 +80,13 @@ JC_INLINE void swap_where(Mask lanes, Number* a, Number* b, int count) {
 }
 
 template <class V>
-JC_INLINE void add_multiple(Complex<V>* row, Complex<V> factor, const Complex<V>* of, int count) {
+JC_CALLED_ON_CUDA void add_multiple(Complex<V>* row, Complex<V> factor, const Complex<V>* of,
+                                    int count) {
   for (int j = 0; j < count; ++j) row[j] = plus_product(row[j], factor, of[j]);
 }
 
 template <class V>
-JC_INLINE void fill(const Matrix<V>& a, V diagonal) {
+JC_CALLED_ON_CUDA void fill(const Matrix<V>& a, V diagonal) {
   for (int i = 0; i < a.size(); ++i) a.entries[i] = {0, 0};
   for (int i = 0; i < a.rows; ++i) a[i][i].re = diagonal;
 }
