@@ -273,7 +273,7 @@ def test_a_gradient_needs_one_temporary_array(shape):
     b = random(512, 64)
     compiled = jax.jit(pulled_back).lower(random(*shape), b, b).compile()
     assert compiled.memory_analysis().temp_size_in_bytes < 1.1 * b.nbytes
-    assert len(re.findall("custom_call_target=.jaxcomplex_recurrence", compiled.as_text())) == 2
+    assert compiled.as_text().count('custom_call_target="jaxcomplex_recurrence"') == 2
 
 
 def test_bad_arguments_are_named():

@@ -32,7 +32,8 @@ def _states(step, state, xs):
 def _eigh(a):
     """The matrices are nearly diagonal, so each vector has its anchor there."""
     w, v = jnp.linalg.eigh(a)
-    return w, v * jnp.conj(jnp.sign(jnp.diagonal(v, axis1=1, axis2=2)))[:, None]
+    anchors = jnp.diagonal(v, axis1=1, axis2=2)[:, None]
+    return w, v * abs(anchors) / anchors
 
 
 def _from_upper(a):

@@ -43,6 +43,7 @@ def _result_type(function: Callable[..., Any]) -> Any:
     return type(jax.eval_shape(function, jax.ShapeDtypeStruct((1, 1), jnp.complex64)))
 
 
+@in_own_settings
 def _strong(*operands: Any) -> list[Array]:
     """Complex, and with no weak type, which a job would pass on to its results."""
     return [x.astype(x.dtype) for x in as_complex(*operands)]
@@ -171,8 +172,8 @@ def eigh(
     `subset_by_index=(first, stop)` gives only those eigenpairs, and then the others may repeat.
 
     >>> w, v = jc.linalg.eigh(jnp.array([[0, -1j], [1j, 0]]), subset_by_index=(1, 2))
-    >>> print(w.round(3), v[:, 0].round(3))
-    [1.] [0.707+0.j    0.   +0.707j]
+    >>> print(f"{w[0]:.3f} {v[0, 0]:.3f} {v[1, 0].imag:.3f}")
+    1.000 0.707+0.000j 0.707
     """
     a = _square("eigh", a)
     bounds = None if subset_by_index is None else _bounds(subset_by_index, a.shape[-1])
@@ -189,8 +190,8 @@ def eigvalsh(a: OperandLike, UPLO: str | None = "L", *, symmetrize_input: bool =
 
     Where some repeat, the derivative is finite, and right for any symmetric function of them.
 
-    >>> print(jc.linalg.eigvalsh(jnp.array([[2, -1j], [1j, 2]])).round(3))
-    [1. 3.]
+    >>> print([round(w, 3) for w in jc.linalg.eigvalsh(jnp.array([[2, -1j], [1j, 2]])).tolist()])
+    [1.0, 3.0]
     """
     return _eigvalsh(_square("eigvalsh", a), _part("eigvalsh", UPLO, symmetrize_input))
 
@@ -217,8 +218,8 @@ def funmh(a: OperandLike, func: Callable[[Array], Array]) -> Array:
     result is real if both a and `func` are.
 
     >>> root = jc.linalg.funmh(jnp.array([[5, -4j], [4j, 5]]), jnp.sqrt)
-    >>> print(root[0].real.round(3) + 0, root[0].imag.round(3) + 0)
-    [2. 0.] [ 0. -1.]
+    >>> print(f"{root[0, 0].real:.3f} {root[0, 1].imag:.3f}")
+    2.000 -1.000
     """
     a = _square("funmh", a)
     require_callable("linalg.funmh", func)

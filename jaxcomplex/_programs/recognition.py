@@ -16,6 +16,7 @@ import numpy as np
 from jax.extend.core import JaxprEqn, Literal
 
 from jaxcomplex._runtime import compat
+from jaxcomplex._runtime.float_checks import probe_p
 
 # For each `vmap` round a function, the outermost first: whether it maps each operand's first axis.
 Vmaps = tuple[tuple[bool, ...], ...]
@@ -116,6 +117,8 @@ def _is_same_operation(a: JaxprEqn, b: JaxprEqn, with_rules: bool) -> bool:
     types = [_types_of([*x.invars, *x.outvars]) for x in (a, b)]
     if a.primitive is not b.primitive or types[0] != types[1] or ours.keys() != theirs.keys():
         return False
+    if a.primitive is probe_p:  # which `install` adds, and which changes no value
+        return True
     if not all(_is_same_value(ours[key], theirs[key], with_rules) for key in ours):
         return False
     # A rule calls its own function, so comparing rules inside rules would never end. The inner ones
