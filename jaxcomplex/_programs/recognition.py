@@ -40,12 +40,13 @@ def body_of_call(eqn: JaxprEqn) -> Any:
 
 def vmaps_round(function: Callable[..., Any], eqn: JaxprEqn) -> Vmaps | None:
     """The `vmap`s that turn `function` into this equation: () if it needs none, None if none do."""
+    # A derivative keeps the name. It may have no results, or too many operands to search.
+    if not eqn.outvars or len(eqn.invars) > _MOST_OPERANDS:
+        return None
     types, [result, *_] = tuple(_types_of(eqn.invars)), _types_of(eqn.outvars)
     key = function, types, *map(id, eqn.params.values())
     if key in _proved:
         return _proved[key][0]
-    if len(types) > _MOST_OPERANDS:  # a derivative of that name, with too many `vmap`s to try
-        return None
     for vmaps in _possible_vmaps([x.shape for x in types], result.shape):
         with eqn.ctx.manager, compat.precision_for_values(types):
             call = _real_call(function, types, vmaps)

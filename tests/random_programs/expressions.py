@@ -171,7 +171,7 @@ MATRICES = [
     "jnp.linalg.inv(matrices({a}, 4))",
     "jax.vmap(jnp.linalg.inv, 1)(matrices({z}, 2).swapaxes(0, 1))",
     "jnp.linalg.det(matrices({z}, 5))",
-    "jnp.multiply(*jnp.linalg.slogdet(matrices({z}, 3)))",
+    "sum(jnp.linalg.slogdet(matrices({z}, 3)))",
     "jnp.linalg.eigvalsh(matrices({z}, 3))",
     "jax.vmap(jnp.linalg.eigh)(matrices({z}, 4))[0]",
     "(lambda w, v: v * w[:, None] ** 2 @ v.conj().mT)(*jnp.linalg.eigh(matrices({z}, 3)))",

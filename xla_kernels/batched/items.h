@@ -2,6 +2,7 @@
 #pragma once
 
 #include "xla_kernels/batched/call.h"
+#include "xla_kernels/lanes/hot_lanes.h"
 #include "xla_kernels/lanes/transpose.h"
 #include "xla_kernels/math/arithmetic/complex.h"
 
@@ -29,13 +30,20 @@ struct ItemArray {
   // A lane past the end has the last item's result, and so may store it too.
   template <class Number>
   JC_INLINE void load_all(Number* to, int count, int64_t offset = 0) const {
-    move_lanes(reinterpret_cast<V*>(to), starts, offset, count * (sizeof(Number) / sizeof(V)),
-               are_adjacent);
+    move_all(reinterpret_cast<Lanes<Element>*>(to), count * (sizeof(Number) / sizeof(V)), offset);
   }
   template <class Number>
   JC_INLINE void store_all(const Number* from, int count, int64_t offset = 0) const {
-    move_lanes(reinterpret_cast<const V*>(from), starts, offset,
-               count * (sizeof(Number) / sizeof(V)), are_adjacent);
+    move_all(reinterpret_cast<const Lanes<Element>*>(from), count * (sizeof(Number) / sizeof(V)),
+             offset);
+  }
+
+  template <class Register>
+  JC_INLINE void move_all(Register* lanes, int reals, int64_t offset) const {
+    constexpr int kRegisters = V::kWidth / Register::kWidth;
+    for (int i = 0; i < kRegisters; ++i) {
+      move_lanes<kRegisters>(lanes + i, starts + i * Register::kWidth, offset, reals, are_adjacent);
+    }
   }
 
   // These leave the items of the other lanes as they are.
@@ -68,6 +76,7 @@ struct ItemRow {
 
 template <class T, class V>
 struct Items {
+  using Lane = V;
   const BatchedCall& call;
   int64_t first;
   int count;
@@ -87,7 +96,7 @@ struct Items {
   template <class Real>
   JC_INLINE ItemArray<Real, V> view(const BatchedArray& array) const {
     ItemArray<Real, V> items;
-    items.present = (1u << count) - 1, items.step = array.step;
+    items.present = ~0u >> (32 - count), items.step = array.step;
     const bool is_one_row = call.axes == 1 || first % call.lengths[0] + count <= call.lengths[0];
     items.are_adjacent = is_one_row && count == V::kWidth && array.strides[0] == array.item_reals;
     Real* start = start_of<Real>(array, first);
@@ -115,10 +124,23 @@ constexpr int kRowItems = 0;
 template <class Job>
 constexpr int kRowItems<Job, std::void_t<decltype(Job::kRowItems)>> = Job::kRowItems;
 
+template <class Job, class = void>
+constexpr bool kMayInterleave = false;
+template <class Job>
+constexpr bool kMayInterleave<Job, std::void_t<decltype(Job::interleaves)>> = true;
+
 // Runs a job on items [begin, end).
 template <class Job, class T>
 JC_INLINE void run_items(const BatchedCall& call, int64_t begin, int64_t end) {
   using V = Lanes<typename Job::template Element<T>>;
+#if !defined(JAXCOMPLEX_LANES_SCALAR) && !defined(__CUDACC__)
+  if constexpr (kMayInterleave<Job>) {
+    using Pair = Interleaved<V, 0, 1>;
+    for (; Job::interleaves(call.sizes) && begin + Pair::kWidth <= end; begin += Pair::kWidth) {
+      Job::template run<T>(Items<T, Pair>{call, begin, Pair::kWidth});
+    }
+  }
+#endif
   constexpr int kMost = kRowItems<Job> ? kRowItems<Job> : V::kWidth;
   for (int64_t i = begin, count; i < end; i += count) {
     count = end - i < kMost ? end - i : kMost;

@@ -14,6 +14,8 @@
 //   accepts(sizes)  whether it can take items of these sizes
 //   steps(sizes)    roughly how many steps of some 10 ns a register of items takes
 //   run<T>(items)   the work, with one item in each lane; see items.h
+//   interleaves     if it has one: whether items of these sizes go two registers at a time, which
+//                   hides the waits in a short job
 //   kRowItems       if it walks the items itself: how many to give it at once, all from one row
 #pragma once
 

@@ -31,35 +31,35 @@ JC_INLINE void collect(V* v, std::integer_sequence<int, i...> pairs) {
 }
 
 // Moves sizeof...(i) registers. `place(i)` is where register i's numbers are in memory.
-template <class V, class Place, int... i>
+template <int kApart, class V, class Place, int... i>
 JC_INLINE void move_block(V* lanes, Place place, std::integer_sequence<int, i...>) {
   constexpr int kCount = sizeof...(i);
   constexpr auto kPairs = std::make_integer_sequence<int, kCount / 2>{};
   if constexpr (std::is_const_v<V>) {
-    std::remove_const_t<V> v[] = {lanes[i]...};
+    std::remove_const_t<V> v[] = {lanes[i * kApart]...};
     collect<kCount>(v, kPairs);
     (v[i].store(place(i)), ...);
   } else {
     V v[] = {V::load(place(i))...};
     deal<kCount>(v, kPairs);
-    ((lanes[i] = v[i]), ...);
+    ((lanes[i * kApart] = v[i]), ...);
   }
 }
 
 // For arrays shorter than a register. It fails unless their length is a power of two.
-template <int kCount, class V, class T>
+template <int kApart, int kCount, class V, class T>
 JC_INLINE bool move_adjacent(V* lanes, T* start, int count) {
   if constexpr (kCount > 0) {
-    if (count != kCount) return move_adjacent<kCount / 2>(lanes, start, count);
+    if (count != kCount) return move_adjacent<kApart, kCount / 2>(lanes, start, count);
     const auto place = [=](int i) JC_INLINE_LAMBDA { return start + i * V::kWidth; };
-    move_block(lanes, place, std::make_integer_sequence<int, kCount>{});
+    move_block<kApart>(lanes, place, std::make_integer_sequence<int, kCount>{});
   }
   return kCount > 0;
 }
 
-// Lane k of lanes[i] goes with starts[k][offset + i], for each i below `count`. It is loaded from
-// there, or stored there if V is const.
-template <class V, class T>
+// Lane k of lanes[i * kApart] goes with starts[k][offset + i], for each i below `count`. It is
+// loaded from there, or stored there if V is const.
+template <int kApart = 1, class V, class T>
 JC_OUTLINE void move_lanes(V* lanes, T* const* starts, int64_t offset, int count,
                            bool are_adjacent) {
   constexpr int kWidth = V::kWidth;
@@ -73,19 +73,19 @@ JC_OUTLINE void move_lanes(V* lanes, T* const* starts, int64_t offset, int count
         JC_UNROLL
         for (int k = 0; k < kWidth; ++k) JC_PREFETCH(place(k) + kWidth * count);
       }
-      move_block(lanes + first, place, std::make_integer_sequence<int, kWidth>{});
+      move_block<kApart>(lanes + first * kApart, place, std::make_integer_sequence<int, kWidth>{});
     }
     return;
   }
-  if (are_adjacent && move_adjacent<kWidth / 2>(lanes, starts[0] + offset, count)) return;
+  if (are_adjacent && move_adjacent<kApart, kWidth / 2>(lanes, starts[0] + offset, count)) return;
   for (int i = 0; i < count; ++i) {
     std::remove_const_t<T> reals[kWidth];
     if constexpr (std::is_const_v<V>) {
-      lanes[i].store(reals);
+      lanes[i * kApart].store(reals);
       for (int k = 0; k < kWidth; ++k) starts[k][offset + i] = reals[k];
     } else {
       for (int k = 0; k < kWidth; ++k) reals[k] = starts[k][offset + i];
-      lanes[i] = V::load(reals);
+      lanes[i * kApart] = V::load(reals);
     }
   }
 }

@@ -30,7 +30,7 @@ static ffi::Future run_on_cpu(int job, ffi::ThreadPool pool, const Buffers& buff
     registers =
         std::max(registers, std::min(share, 128 / std::max<int64_t>(call.arrays[0].item_reals, 1)));
   }
-  const int64_t grain = lanes * registers;
+  const int64_t grain = lanes * (registers + (registers > 1 && registers % 2));  // in pairs
   const auto run = chosen.run[call.is_double];
   return parallel_for(pool, call.count, grain,
                       [=](int64_t begin, int64_t end) { run(call, begin, end); });

@@ -22,6 +22,9 @@ struct MatrixJob {
     return kWork * (n + 3) * n * (n + 3 * (k > 0 ? k : 0)) / 10;
   }
 
+  // Two registers of larger matrices would not stay in the first cache.
+  static bool is_short(const JobSizes& sizes) { return sizes.of[kLetter<'n'>] <= 9; }
+
   // The option 1 transposes the first operand.
   template <class Items, class V>
   static JC_INLINE void load(const Items& items, const Matrix<V>& a) {
@@ -33,9 +36,13 @@ struct MatrixJob {
 struct Elimination : MatrixJob<1> {
   enum Variant { kSolve, kInverse, kDeterminant, kLogDeterminant, kAdjugate };
 
+  static bool interleaves(const JobSizes& sizes) {
+    return is_short(sizes) && sizes.of[kLetter<'k'>] <= kLargestMatrix;
+  }
+
   template <class T, class Items>
   static JC_INLINE void run(const Items& items) {
-    using V = Lanes<T>;
+    using V = typename Items::Lane;
     const int n = static_cast<int>(items.size('n')), variant = items.variant();
     Complex<V> space[3 * kMostEntries];
     Lu<V> lu(space, n);
@@ -54,7 +61,9 @@ struct Elimination : MatrixJob<1> {
     }
     Matrix<V> x = lu.a.next();
     if (variant == kSolve) {
-      if (items.size('k') > kLargestMatrix) return solve_wide<T>(items, lu);
+      if constexpr (std::is_same_v<V, Lanes<T>>) {
+        if (items.size('k') > kLargestMatrix) return solve_wide<T>(items, lu);
+      }
       x.columns = static_cast<int>(items.size('k'));
       items.operand(1).load_all(x.entries, x.size());
     } else if (variant == kInverse) {
@@ -90,9 +99,11 @@ struct Elimination : MatrixJob<1> {
 struct Eigensystem : MatrixJob<4> {
   enum Variant { kValues, kWithVectors };
 
+  static bool interleaves(const JobSizes& sizes) { return is_short(sizes); }
+
   template <class T, class Items>
   static JC_INLINE void run(const Items& items) {
-    using V = Lanes<T>;
+    using V = typename Items::Lane;
     const int n = static_cast<int>(items.size('n'));
     Complex<V> space[2 * kMostEntries];
     V rotations[kMostEntries];
