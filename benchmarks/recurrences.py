@@ -30,6 +30,7 @@ CASES = {
     "middle_axis": Case((1, 1, 128), (8, 2048, 128), 1),
     "one_long": Case((2**20,), (2**20,)),
     "three_long": Case((2**18, 3), (2**18, 3)),
+    "seven_long": Case((2**17, 7), (2**17, 7)),
     "short": Case((4, 2**17), (4, 2**17)),
     "short_last_axis": Case((2**17, 4), (2**17, 4), 1),
     "tiny": Case((16,), (16,)),
@@ -80,18 +81,27 @@ def problem(case: Case, dtype: str) -> tuple[dict[str, Callable[..., Array]], li
     return along, [x.astype(dtype) for x in arrays]
 
 
-def compiled(function: Callable[..., Array], arrays: list[Array], with_gradient: bool) -> Any:
+def compiled(function: Callable[..., Array], arrays: list[Array], mode: str) -> Any:
     def loss(*arrays: Array) -> Array:
         result = function(*arrays)
         return (result.real**2 + result.imag**2).sum()
 
-    timed = jax.value_and_grad(loss, range(len(arrays))) if with_gradient else function
-    return jax.jit(timed).lower(*arrays).compile()
+    def pulled_back(*arrays: Array) -> Any:
+        """The result is its own cotangent, so no time goes on a loss."""
+        result, pull_back = jax.vjp(function, *arrays)
+        return pull_back(result)
+
+    timed = {
+        "value": function,
+        "vjp": pulled_back,
+        "gradient": jax.value_and_grad(loss, range(len(arrays))),
+    }
+    return jax.jit(timed[mode]).lower(*arrays).compile()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    dtypes, modes = ["complex64", "complex128"], ["value", "gradient"]
+    dtypes, modes = ["complex64", "complex128"], ["value", "vjp", "gradient"]
     parser.add_argument("cases", nargs="*", default=CASES)
     parser.add_argument("--dtype", nargs="+", choices=dtypes, default=dtypes)
     parser.add_argument("--mode", nargs="+", choices=modes, default=["gradient"])
@@ -106,7 +116,7 @@ def main() -> None:
         for mode, dtype in ((mode, dtype) for mode in options.mode for dtype in options.dtype):
             functions, given = problem(CASES[name], dtype)
             arrays, names = jax.device_put(given), list(functions)[: 3 - options.only_scan]
-            programs = {x: compiled(functions[x], arrays, mode == "gradient") for x in names}
+            programs = {x: compiled(functions[x], arrays, mode) for x in names}
             calls = {x: functools.partial(programs[x], *arrays) for x in names}
             times = take_turns(calls, options.rounds)
             gain, peer = min((times.speed_up("ours", x), x) for x in names[1:])

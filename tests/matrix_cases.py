@@ -81,7 +81,7 @@ LITERATURE = {
     "Moler and Van Loan (2003), hump": [[-0.97, 25], [0, -0.3]],
     "Dieci and Papini (2000)": [[0.1, 1e6], [0, 0.1]],
     "Al-Mohy and Higham (2009), overscaling": [[1, 1e8], [0, -1]],
-    "a graded triangle": np.triu(-np.ones((8, 8)), 1)
+    "A graded triangle": np.triu(-np.ones((8, 8)), 1)
     + 1e4 * np.eye(8, k=7)
     - np.diag(np.arange(1, 9) ** 2),
     "Moler (2012), badly scaled": [
@@ -89,8 +89,8 @@ LITERATURE = {
         [-2e10 - 4e8 / 6, -3, 2e10],
         [200 / 3, 0, -200 / 3],
     ],
-    "a stiff decay chain": [[-1e4, 0, 0], [1e4, -1, 0], [0, 1, -1e-3]],
-    "a long rotation": [[0, -1e3j], [-1e3j, 0]],
+    "A stiff decay chain": [[-1e4, 0, 0], [1e4, -1, 0], [0, 1, -1e-3]],
+    "A long rotation": [[0, -1e3j], [-1e3j, 0]],
 }
 
 FUNCTIONS = ("solve", "inv", "det", "slogdet", "eigvalsh", "eigh", "expm")
@@ -210,4 +210,5 @@ def stepped_jobs(a):
     real = jc.recurrence(rows.real, rows.imag, axis=1, reverse=True)
     product, of_initial = jax.vjp(functools.partial(jc.linalg.chain, a[:9]), a)
     every = jc.linalg.chain(a[:9], cumulative=True, reverse=True)
-    return [h, *pull_back(h), real, product, *of_initial(product), every]
+    change = jax.jvp(lambda a: jc.recurrence(a, rows), [rows / 256], [rows])[1]
+    return [h, *pull_back(h), change, real, product, *of_initial(product), every]

@@ -74,6 +74,7 @@ def test_every_target_is_allowed_with_symbolic_shapes():
             *results,
             *(x for job in JOBS for x in call(job, matrices)),
             jax.grad(lambda a: jc.recurrence(a, z).real.sum())(z[0]),
+            jax.jvp(jc.recurrence, (z, z), (z, z))[1],
             jc.linalg.chain(matrices),
             jc.linalg.chain(matrices, cumulative=True),
             *(getattr(jc.special, name)(2, z) for name in RICCATI),

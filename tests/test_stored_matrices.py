@@ -19,7 +19,7 @@ import jaxcomplex as jc
 
 STORED = Path(__file__).parent / "data" / "matrices.mlirbc"
 TARGETS = """solve inv det slogdet adjugate eigvalsh eigh eigvalsh_pullback eigh_pullback expm
-    expm_frechet recurrence recurrence_sum chain chain_states"""
+    expm_frechet recurrence recurrence_terms recurrence_sum chain chain_states"""
 
 MATRICES = (np.arange(72) ** 2 % 23 / 32 - 0.25).view(complex).reshape(4, 3, 3) + np.diag([1, 2, 3])
 ARGUMENTS = [MATRICES.astype(dtype) for dtype in ("complex64", "complex128")]
@@ -52,6 +52,10 @@ PAIRS = [
     (
         lambda a: jc.recurrence(a[0], a.real, 1j),
         lambda a: _states(lambda h, b: a[0] * h + b, jnp.full_like(a[0], 1j), a.real),
+    ),
+    (
+        lambda a: jc.recurrence(a, a, reverse=True),
+        lambda a: _states(lambda h, x: x * h + x, 0 * a[0], a[::-1])[::-1],
     ),
     (jc.linalg.chain, lambda a: a[3] @ a[2] @ a[1] @ a[0]),
     (

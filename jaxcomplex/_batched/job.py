@@ -224,15 +224,6 @@ class Job:
         return [jnp.moveaxis(x, *places[::-1]) for x in results]
 
 
-def formula_job(
-    name: str, signature: str, plain: Callable[..., Any], transpose: Callable[..., Any]
-) -> Job:
-    """A formula in plain JAX with no row of its own, whose transpose has a kernel."""
-    return Job(
-        name, plain=plain, transpose=transpose, has_kernel=lambda *_: False, signature=signature
-    )
-
-
 def _signature_of(target: str) -> str:
     prototype = ctypes.CFUNCTYPE(ctypes.c_char_p, ctypes.c_int)
     signature_of = prototype(("jaxcomplex_batched_signature", cpu_library))

@@ -9,7 +9,7 @@ import jax.numpy as jnp
 from jax import Array, lax
 from jax.interpreters import ad
 
-from jaxcomplex._batched.job import formula_job
+from jaxcomplex._batched.job import Job
 from jaxcomplex._linalg.matrices import adjoint, indices, is_finite, matrix_job, times, times_real
 from jaxcomplex._runtime.compat import in_own_settings
 
@@ -152,6 +152,13 @@ EIGH = matrix_job("eigh", _eigh_jvp, _plain_eigh)
 EIGENVALUES = matrix_job(
     "eigvalsh", _eigenvalues_jvp, lambda a, options: _plain_eigh(a, options)[:1]
 )
-_CHANGES = formula_job("eigh_changes", "r:n c:nn c:nn -> r:n c:nn", _changes, _changes_transpose)
+# It has no kernel, and is a job so that its transpose can have one.
+_CHANGES = Job(
+    "eigh_changes",
+    plain=_changes,
+    transpose=_changes_transpose,
+    has_kernel=lambda *_: False,
+    signature="r:n c:nn c:nn -> r:n c:nn",
+)
 _VALUES_PULLBACK = matrix_job("eigvalsh_pullback", None, _plain_pullback)
 _PULLBACK = matrix_job("eigh_pullback", None, _plain_pullback)

@@ -11,7 +11,7 @@ from jax import Array
 from jax.interpreters import ad
 from jax.typing import ArrayLike
 
-from jaxcomplex._batched.job import Job, formula_job
+from jaxcomplex._batched.job import Job
 from jaxcomplex._elementwise.operands import as_complex, jitted
 from jaxcomplex._elementwise.rules import total
 from jaxcomplex._inputs import OperandLike, checked, static_axis
@@ -73,12 +73,11 @@ def _plain_sum(x: Array, h: Array, initial: Array, options: int, axis: int) -> l
 def _terms_transpose(
     cotangents: Sequence[Array], x: Any, h: Array, initial: Array, **params: Any
 ) -> Any:
-    # XLA would store every product before it summed them.
     repeats = x.aval.shape[params["axis"]] == 1
-    return [*(_SUM if repeats else _terms)(cotangents[0], h, initial, **params), None, None]
+    return [*(_SUM if repeats else _TERMS)(cotangents[0], h, initial, **params), None, None]
 
 
-_TERMS = formula_job("recurrence_terms", "x~ x~ x: -> x~", _terms, _terms_transpose)
+_TERMS = Job("recurrence_terms", plain=_terms, transpose=_terms_transpose)
 _SUM = Job("recurrence_sum", plain=_plain_sum)
 # A backward pass has no further use for the cotangent, so the result takes its place.
 RECURRENCE = Job(

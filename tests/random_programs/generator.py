@@ -24,6 +24,7 @@ class Sizes(NamedTuple):
     lengths: list
     long: list  # beside a very short one
     most_elements: int
+    left_out: tuple = ()  # of the families
 
 
 # Their products lie on both sides of every size at which a rewrite or a lowering changes.
@@ -32,7 +33,10 @@ SMALL = Sizes(
     [2047, 2049, 4096, 17_000, 66_000],
     300_000,
 )
-LARGE = Sizes([12, 64, 200, 256, 500, 1000, 1024, 2000], [30_000, 200_000], 2_500_000)  # to time
+# To time. Most of the matrices and scans are tiny at any size, and have their own benchmarks.
+LARGE = Sizes(
+    [12, 64, 200, 256, 500, 1000, 1024, 2000], [30_000, 200_000], 2_500_000, ("MATRICES", "SCANS")
+)
 
 _FAMILIES = {
     "FUNCTIONS": 5,
@@ -90,15 +94,14 @@ def generate(seed, sizes=SMALL):
         dtype = rng.choice(["complex128", "float64"] if has_x64 else [complex_, real])
         types.append(jax.ShapeDtypeStruct((), dtype, weak_type=True))
     with enable_x64(has_x64), warnings.catch_warnings(action="error"):
-        source = _Writer(rng, sizes.most_elements).function(
-            "program", types, rng.randint(3, 10), depth=0
-        )
+        source = _Writer(rng, sizes).function("program", types, rng.randint(3, 10), depth=0)
     return Program(source, types, is_double, has_x64)
 
 
 class _Writer:
-    def __init__(self, rng, most_elements):
-        self.most_elements = most_elements
+    def __init__(self, rng, sizes):
+        self.most_elements = sizes.most_elements
+        self.families = {name: x for name, x in _FAMILIES.items() if name not in sizes.left_out}
         self.rng, self.numbers, self.names = rng, itertools.count(), _namespace()
 
     def function(self, name, types, length, depth):
@@ -116,7 +119,7 @@ class _Writer:
 
     def statement(self, scope, depth):
         """Its source and its result's type, or None if what was drawn does not fit."""
-        [family] = self.rng.choices(list(_FAMILIES), list(_FAMILIES.values()))
+        [family] = self.rng.choices(list(self.families), list(self.families.values()))
         template = (
             self.vmap() if family == "VMAP" else self.rng.choice(getattr(expressions, family))
         )

@@ -25,23 +25,24 @@
 #include "xla_kernels/math/batched/riccati.h"
 
 // clang-format off
-#define JAXCOMPLEX_FOR_EACH_JOB(X)                                                       \
-  X(riccati_psi, "c:1 -> c:n", RiccatiOrders, RiccatiOrders::kPsi)                       \
-  X(riccati_xi, "c:1 -> c:n", RiccatiOrders, RiccatiOrders::kXi)                         \
-  X(riccati_log_derivative, "c:1 -> c:n", RiccatiOrders, RiccatiOrders::kLogDerivative)  \
-  X(solve, "c:nn c:nk -> c:nk", Elimination, Elimination::kSolve)                        \
-  X(inv, "c:nn -> c:nn", Elimination, Elimination::kInverse)                             \
-  X(det, "c:nn -> c:", Elimination, Elimination::kDeterminant)                           \
-  X(slogdet, "c:nn -> c: r:", Elimination, Elimination::kLogDeterminant)                 \
-  X(adjugate, "c:nn -> c:nn", Elimination, Elimination::kAdjugate)                       \
-  X(eigvalsh, "c:nn -> r:n", Eigensystem, Eigensystem::kValues)                          \
-  X(eigh, "c:nn -> r:n c:nn", Eigensystem, Eigensystem::kWithVectors)                    \
-  X(eigvalsh_pullback, "c:nn r:n -> c:nn", EigenPullback, EigenPullback::kValues) \
+#define JAXCOMPLEX_FOR_EACH_JOB(X)                                                          \
+  X(riccati_psi, "c:1 -> c:n", RiccatiOrders, RiccatiOrders::kPsi)                          \
+  X(riccati_xi, "c:1 -> c:n", RiccatiOrders, RiccatiOrders::kXi)                            \
+  X(riccati_log_derivative, "c:1 -> c:n", RiccatiOrders, RiccatiOrders::kLogDerivative)     \
+  X(solve, "c:nn c:nk -> c:nk", Elimination, Elimination::kSolve)                           \
+  X(inv, "c:nn -> c:nn", Elimination, Elimination::kInverse)                                \
+  X(det, "c:nn -> c:", Elimination, Elimination::kDeterminant)                              \
+  X(slogdet, "c:nn -> c: r:", Elimination, Elimination::kLogDeterminant)                    \
+  X(adjugate, "c:nn -> c:nn", Elimination, Elimination::kAdjugate)                          \
+  X(eigvalsh, "c:nn -> r:n", Eigensystem, Eigensystem::kValues)                             \
+  X(eigh, "c:nn -> r:n c:nn", Eigensystem, Eigensystem::kWithVectors)                       \
+  X(eigvalsh_pullback, "c:nn r:n -> c:nn", EigenPullback, EigenPullback::kValues)           \
   X(eigh_pullback, "c:nn r:n r:n c:nn -> c:nn", EigenPullback, EigenPullback::kWithVectors) \
-  X(expm, "c:nn -> c:nn", Expm, Expm::kValue)                                            \
-  X(expm_frechet, "c:nn c:nn -> c:nn", Expm, Expm::kSlope)                              \
-  X(recurrence, "x~ x~ x: -> x~ x:", Recurrence, Recurrence::kSteps)  \
-  X(recurrence_sum, "x~ x~ x: -> x:", Recurrence, Recurrence::kSum)                                      \
-  X(chain, "c~nn c:nk -> c:nk", Chain, Chain::kLast)                                     \
+  X(expm, "c:nn -> c:nn", Expm, Expm::kValue)                                               \
+  X(expm_frechet, "c:nn c:nn -> c:nn", Expm, Expm::kSlope)                                  \
+  X(recurrence, "x~ x~ x: -> x~ x:", Recurrence, Recurrence::kSteps)                        \
+  X(recurrence_terms, "x~ x~ x: -> x~", Recurrence, Recurrence::kTerms)                     \
+  X(recurrence_sum, "x~ x~ x: -> x:", Recurrence, Recurrence::kSum)                         \
+  X(chain, "c~nn c:nk -> c:nk", Chain, Chain::kLast)                                        \
   X(chain_states, "c~nn c:nk c~nk -> c~nk c:nk", Chain, Chain::kStates)
 // clang-format on

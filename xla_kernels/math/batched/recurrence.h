@@ -13,13 +13,15 @@ namespace jaxcomplex::JC_TARGET {
 enum StepOptions { kTransposed = 1, kReversed = 2 };
 
 // A decaying number can stay subnormal for ever, and some processors are then many times slower.
-// So it becomes a zero of its sign, as in XLA's own loops.
+// So it becomes a zero of its sign, as in XLA's own loops. A branch, unlike a selection, adds
+// nothing to the time that each step waits for the last.
 template <class T>
 JC_INLINE Lanes<T> flushed(Lanes<T> x) {
-  return select(abs(x) < kTwoTo<1 - Lanes<T>::kBias>, times_sign(Lanes<T>(0), x), x);
+  const auto is_subnormal = (abs(x) < kTwoTo<1 - Lanes<T>::kBias>)&!(x == 0);
+  if (JC_UNLIKELY(any(is_subnormal))) return select(is_subnormal, times_sign(Lanes<T>(0), x), x);
+  return x;
 }
 
-// A branch, unlike a selection, adds nothing to the time that each step waits for the last.
 template <class T>
 JC_INLINE T flushed(T x) {
   constexpr T kLeast = kTwoTo<1 - Lanes<T>::kBias>;
@@ -28,10 +30,10 @@ JC_INLINE T flushed(T x) {
 }
 
 // kSteps takes a, b and the first h, and gives h at each step and the last h. Transposed, a step
-// adds b, gives that as its result, and then multiplies by a. kSum takes a, h and the first h, and
-// gives the sum of each a times the h before that step.
+// adds b, gives that as its result, and then multiplies by a.
+// kTerms takes a, h and the first h, and gives each a times the h before its step. kSum adds those.
 struct Recurrence {
-  enum Variant { kSteps, kSum };
+  enum Variant { kSteps, kTerms, kSum };
 
   template <class T>
   using Element = T;
@@ -43,11 +45,11 @@ struct Recurrence {
   template <class T, class Items>
   static JC_INLINE void run(const Items& items) {
     using Row = decltype(items.row(0));
-    const bool sums = items.variant() == kSum;
+    const bool steps = items.variant() == kSteps;
     const Row rows[] = {items.row(0), items.row(1), items.row(2), items.row(3),
-                        items.row(4 - sums)};
+                        items.row(3 + steps)};
     const bool is_complex = rows[0].item_reals == 2 && rows[1].item_reals == 2;
-    if (sums || !is_complex || Lanes<T>::kWidth == 1) return run_in<Form::kAny, T>(items, rows);
+    if (!steps || !is_complex || Lanes<T>::kWidth == 1) return run_in<Form::kAny, T>(items, rows);
     if constexpr (Lanes<T>::kWidth > 1) {
       items.options() & kTransposed ? run_in<Form::kComplexTransposed, T>(items, rows)
                                     : run_in<Form::kComplex, T>(items, rows);
@@ -63,8 +65,9 @@ struct Recurrence {
     constexpr int kWidth = Lanes<T>::kWidth;
     int done = 0;
     if constexpr (kWidth > 1) {
-      const auto is_dense = [](const Row& row) { return row.across <= row.item_reals; };
-      if (is_dense(rows[0]) && is_dense(rows[1]) && is_dense(rows[3])) {
+      bool is_dense = true;
+      for (int k = 0; k < 5; ++k) is_dense = is_dense && rows[k].across <= rows[k].item_reals;
+      if (is_dense) {
         done = items.count / kWidth * kWidth;
         if (done) advance<kForm, Lanes<T>, kRowItems / kWidth>(items, rows, 0, done / kWidth);
       }
@@ -107,7 +110,8 @@ struct Recurrence {
     constexpr bool kAny = kForm == Form::kAny;
     if (kMost <= 2) count = kMost;
     const int64_t length = items.length();
-    const bool sums = kAny && items.variant() == kSum, reverses = items.options() & kReversed;
+    const int variant = kAny ? items.variant() : kSteps;
+    const bool reverses = items.options() & kReversed;
     const bool is_transposed =
         kAny ? items.options() & kTransposed : kForm == Form::kComplexTransposed;
     const auto from_first = [&](int k) JC_INLINE_LAMBDA {
@@ -134,11 +138,14 @@ struct Recurrence {
     };
 
     Complex<N> states[kMost];
-    for (int i = 0; i < count; ++i) states[i] = sums ? Complex<N>{0, 0} : read(before, i, true);
+    for (int i = 0; i < count; ++i)
+      states[i] = variant == kSteps ? read(before, i, true) : Complex<N>{0, 0};
     for (int64_t t = 0; t < length; ++t, a.start += a.step, b.start += b.step, h.start += h.step) {
-      if (sums) {
-        for (int i = 0; i < count; ++i)
-          states[i] = with_product(states[i], read(a, i), read(before, i));
+      if (variant != kSteps) {
+        for (int i = 0; i < count; ++i) {
+          const Complex<N> total = with_product(states[i], read(a, i), read(before, i));
+          variant == kSum ? void(states[i] = total) : write(h, i, total);
+        }
         before = b;
         continue;
       }
@@ -157,6 +164,7 @@ struct Recurrence {
         for (int i = 0; i < count; ++i) step(i);
       }
     }
+    if (variant == kTerms) return;
     JC_UNROLL
     for (int i = 0; i < count; ++i) write(from_first(4), i, states[i]);
   }
