@@ -17,7 +17,7 @@ from jaxcomplex._linalg.steps import REVERSED, shifted
 from jaxcomplex._programs.modelled import is_modelled
 from jaxcomplex._upgrade.graph import Graph
 
-_RESHAPES = {"transpose", "reshape", "squeeze", "broadcast_in_dim", "slice"}
+RESHAPES = {"transpose", "reshape", "squeeze", "broadcast_in_dim", "slice"}
 
 
 class LinearStep(NamedTuple):
@@ -87,7 +87,7 @@ def _long_axes(shape: Sequence[int]) -> list[int]:
 def _reshapes_before(graph: Graph, atom: Any) -> tuple[list[JaxprEqn], Any]:
     """The equations that lead to it by only ordering axes, or adding or dropping short ones."""
     eqns: list[JaxprEqn] = []
-    while name := next((x for x in _RESHAPES if graph.operands(atom, x)), None):
+    while name := next((x for x in RESHAPES if graph.operands(atom, x)), None):
         eqn = graph.producers[atom]
         [source, *_] = graph.operands(atom, name)
         keeps_order = _long_axes(source.aval.shape) == _long_axes(atom.aval.shape)

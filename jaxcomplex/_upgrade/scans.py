@@ -24,7 +24,7 @@ from jaxcomplex._programs.steps import (
 from jaxcomplex._runtime import compat
 from jaxcomplex._runtime.call_cost import pays
 from jaxcomplex._runtime.plain import PLAIN_FORMS
-from jaxcomplex._upgrade.linear_steps import LinearStep, linear_step
+from jaxcomplex._upgrade.linear_steps import RESHAPES, LinearStep, linear_step
 
 # The bytes that an array of every step may take, if the scan has no larger one itself. A loop's
 # elementwise steps stay in the cache, and XLA runs them well. Its small products it does not.
@@ -53,6 +53,9 @@ def judge_scan(eqn: JaxprEqn, is_swapped: Callable[[JaxprEqn], bool]) -> Verdict
 
     varying = _downstream(eqns, sliced)
     stored = varying - _downstream(eqns, [state])
+    work = {x.primitive.name for x in eqns if not stored.isdisjoint(x.outvars)} - RESHAPES
+    if step.op == "recurrence" and len(jaxpr.outvars) == 1 and not work:
+        return Verdict(step.op, "XLA's loop is as quick, since it stores only the last state")
     if step.op == "recurrence" or step.term is not None or len(jaxpr.outvars) > 1:
         stored |= _downstream(eqns, [state])
     sizes = (_largest_made_by(x) for x in eqns if not stored.isdisjoint(x.outvars))

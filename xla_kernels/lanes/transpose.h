@@ -90,28 +90,52 @@ JC_OUTLINE void move_lanes(V* lanes, T* const* starts, int64_t offset, int count
   }
 }
 
-// Copies count < 2 kPiece pairs in pieces of fixed sizes, which need no call of memcpy.
-template <int kPiece, class T>
-JC_INLINE void copy_pairs(const T* from, int64_t count, T* to) {
-  if (count & kPiece) {
-    memcpy(to, from, 2 * kPiece * sizeof(T));
-    from += 2 * kPiece, to += 2 * kPiece;
+// Loads the first `count` lanes, and zeros after them. Stores them if T is not const. The count is
+// positive, since AMD's processors are slow on an empty mask, and may be over the width.
+template <class V, class T>
+JC_INLINE void move_first(V& lanes, T* place, int count) {
+  constexpr bool kLoads = std::is_const_v<T>;
+  if (count >= V::kWidth) {
+    if constexpr (kLoads) return void(lanes = V::load(place));
+    if constexpr (!kLoads) return lanes.store(place);
   }
-  if constexpr (kPiece > 1) copy_pairs<kPiece / 2>(from, count, to);
+#if defined(JAXCOMPLEX_LANES_AVX512)
+  const __mmask16 words = (1u << count * sizeof(T) / 4) - 1;
+  if constexpr (kLoads) {
+    lanes.v = bit_cast<typename V::Real>(_mm512_maskz_loadu_ps(words, place));
+  } else {
+    _mm512_mask_storeu_ps(place, words, bit_cast<__m512>(lanes.v));
+  }
+#elif defined(JAXCOMPLEX_LANES_AVX2)
+  const __m256i words = _mm256_cmpgt_epi32(_mm256_set1_epi32(count * sizeof(T) / 4),
+                                           _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+  if constexpr (kLoads) {
+    lanes.v = bit_cast<typename V::Real>(
+        _mm256_maskload_ps(reinterpret_cast<const float*>(place), words));
+  } else {
+    _mm256_maskstore_ps(reinterpret_cast<float*>(place), words, bit_cast<__m256>(lanes.v));
+  }
+#else
+  std::remove_const_t<T> few[V::kWidth] = {};
+  if constexpr (kLoads) {
+    for (int i = 0; i < V::kWidth && i < count; ++i) few[i] = place[i];
+    lanes = V::load(few);
+  } else {
+    lanes.store(few);
+    for (int i = 0; i < V::kWidth && i < count; ++i) place[i] = few[i];
+  }
+#endif
 }
 
-// Loads up to a register of complex numbers, and zeros after them. Stores them if T is not const.
+// The same for complex numbers, whose parts are side by side in memory.
 template <class V, class T>
 JC_INLINE void move_pairs(V& re, V& im, T* place, int count) {
-  std::remove_const_t<T> few[2 * V::kWidth];
-  const bool is_full = count >= V::kWidth;
-  if constexpr (std::is_const_v<T>) {
-    if (!is_full) V::store_pairs(few, 0, 0), copy_pairs<V::kWidth>(place, count, few);
-    V::load_pairs(is_full ? place : few, re, im);
-  } else {
-    V::store_pairs(is_full ? place : few, re, im);
-    if (!is_full) copy_pairs<V::kWidth>(few, count, place);
-  }
+  constexpr bool kLoads = std::is_const_v<T>;
+  V first = 0, second = 0;
+  if constexpr (!kLoads) first = re, second = im, V::R::zip(first.v, second.v);
+  move_first(first, place, 2 * count);
+  if (2 * count > V::kWidth) move_first(second, place + V::kWidth, 2 * count - V::kWidth);
+  if constexpr (kLoads) V::R::unzip(first.v, second.v), re = first, im = second;
 }
 
 template <class V>

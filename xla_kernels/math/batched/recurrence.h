@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "xla_kernels/lanes/transpose.h"
 #include "xla_kernels/math/arithmetic/complex.h"
 #include "xla_kernels/math/batched/sizes.h"
 
@@ -70,13 +71,10 @@ struct Recurrence {
       if (is_dense) {
         done = items.count / kWidth * kWidth;
         if (done) advance<kForm, Lanes<T>, kRowItems / kWidth>(items, rows, 0, done / kWidth);
+        if (items.count - done > 3)
+          return advance<kForm, Lanes<T>, 1>(items, rows, done, items.count - done);
       }
-      // Sequences that lie side by side share their cache lines, and so go together.
-      for (int count; rows[1].across < rows[1].step && items.count - done > 2; done += count) {
-        count = items.count - done < 16 ? items.count - done : 16;
-        advance<kForm, T, 16>(items, rows, done, count);
-      }
-      // Two others hide each other's waits. More would evict each other from the cache.
+      // Two sequences hide each other's waits. More would evict each other from the cache.
       for (; done + 2 <= items.count; done += 2) advance<kForm, T, 2>(items, rows, done, 2);
     }
     for (; done < items.count; ++done) advance<kForm, T, 1>(items, rows, done, 1);
@@ -84,22 +82,22 @@ struct Recurrence {
 
   // N is a plain number, or a register of neighbouring sequences.
   template <class N, class T>
-  static JC_INLINE Complex<N> load(const T* from, bool is_real, bool repeats) {
+  static JC_INLINE Complex<N> load(const T* from, bool is_real, bool repeats, int lanes) {
     if constexpr (!std::is_same_v<N, T>) {
       Complex<N> z{0, -0.0};
       if (!repeats)
-        return is_real ? void(z.re = N::load(from)) : N::load_pairs(from, z.re, z.im), z;
+        return is_real ? move_first(z.re, from, lanes) : move_pairs(z.re, z.im, from, lanes), z;
     }
     return {from[0], is_real ? T(-0.0) : from[1]};  // adding -0 changes nothing
   }
 
   template <class N, class T>
-  static JC_INLINE void store(T* to, bool is_real, const Complex<N>& z) {
+  static JC_INLINE void store(T* to, bool is_real, Complex<N> z, int lanes) {
     if constexpr (std::is_same_v<N, T>) {
       to[0] = z.re;
       if (!is_real) to[1] = z.im;
     } else {
-      is_real ? z.re.store(to) : N::store_pairs(to, z.re, z.im);
+      is_real ? move_first(z.re, to, lanes) : move_pairs(z.re, z.im, to, lanes);
     }
   }
 
@@ -108,6 +106,7 @@ struct Recurrence {
     using std::fma;
     constexpr int kWidth = sizeof(N) / sizeof(*rows->start);
     constexpr bool kAny = kForm == Form::kAny;
+    const int lanes = kMost == 1 ? count : kWidth;  // a lone register may be partly filled
     if (kMost <= 2) count = kMost;
     const int64_t length = items.length();
     const int variant = kAny ? items.variant() : kSteps;
@@ -120,13 +119,13 @@ struct Recurrence {
       row.across *= kWidth, row.step = reverses ? -row.step : row.step;
       return row;
     };
-    const auto read = [](const Row& row, int i, bool may_be_real = kForm == Form::kAny)
-                          JC_INLINE_LAMBDA {
-                            return load<N>(row.start + i * row.across,
-                                           may_be_real && row.item_reals == 1, row.across == 0);
-                          };
-    const auto write = [](const Row& row, int i, const Complex<N>& z) JC_INLINE_LAMBDA {
-      store(row.start + i * row.across, kAny && row.item_reals == 1, z);
+    const auto read = [=](const Row& row, int i,
+                          bool may_be_real = kForm == Form::kAny) JC_INLINE_LAMBDA {
+      return load<N>(row.start + i * row.across, may_be_real && row.item_reals == 1,
+                     row.across == 0, lanes);
+    };
+    const auto write = [=](const Row& row, int i, const Complex<N>& z) JC_INLINE_LAMBDA {
+      store(row.start + i * row.across, kAny && row.item_reals == 1, z, lanes);
     };
     Row a = from_first(0), b = from_first(1), h = from_first(3), before = from_first(2);
     const bool has_real_factor = kAny && a.item_reals == 1;

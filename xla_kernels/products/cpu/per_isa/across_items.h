@@ -40,6 +40,16 @@ struct Entries {
   JC_INLINE void store(T* pairs) const { L::store_pairs(pairs, re, im); }
 };
 
+// Copies count < 2 kPiece pairs in pieces of fixed sizes, which need no call of memcpy.
+template <int kPiece, class T>
+JC_INLINE void copy_pairs(const T* from, int64_t count, T* to) {
+  if (count & kPiece) {
+    memcpy(to, from, 2 * kPiece * sizeof(T));
+    from += 2 * kPiece, to += 2 * kPiece;
+  }
+  if constexpr (kPiece > 1) copy_pairs<kPiece / 2>(from, count, to);
+}
+
 // Collects `count` entries, `step` apart, as pairs. The rest of the kLength pairs become zero.
 template <int kLength, class T>
 JC_INLINE void gather(const T* from, int64_t step, int64_t count, bool real, T* pairs) {
