@@ -30,6 +30,7 @@ LINEAR = {
     "b + h a, constant a": (lambda h, x: both(x + h * np.array([0.5j, 0.3])), (3, 2), (3, 2)),
     "real a and b": (lambda h, x: both(x.real * h - x.imag), (), ()),
     "a literal": (lambda h, x: (0.9 * h + x.sum(), (h * x).real), (4,), (4,)),
+    "unpacked": (lambda h, x: (lambda a, b, c: (a * h + b, c * h))(*x), (4,), (3, 4)),
     "no term": (lambda h, x: (h * jnp.exp(1j * x.real), None), (4,), ()),
     "no slices": (lambda h, x: both(0.9j * h + 1), (4,), ()),
     "jitted": (jax.jit(lambda h, x: both(jax.jit(jnp.multiply)(h, x) + 1)), (4,), (4,)),
@@ -55,6 +56,11 @@ NOT_LINEAR = {
     "a conjugate": (lambda h, x: both(x * h.conj() + 1), (4,), (4,)),
     "a transpose": (lambda x, a: both((a @ x).T), (3, 3), (3, 3)),
     "a transposed state": (lambda x, a: both(a @ x.T), (3, 3), (3, 3)),
+    "a reshape that transposes": (
+        lambda x, a: both(a @ lax.reshape(x, (3, 3), (1, 0))),
+        (3, 3),
+        (3, 3),
+    ),
     "both sides": (lambda x, a: both(a @ x @ a), (2, 2), (2, 2)),
     "a branch": (
         lambda h, x: both(lax.cond(x.real > 0, jnp.log, jnp.negative, x.real) * 0.2 * h + 1),

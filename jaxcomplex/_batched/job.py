@@ -133,12 +133,11 @@ class Job:
         once = batch.update(
             shape=tuple(1 if i - rank == axis else n for i, n in enumerate(batch.shape))
         )
-        return [
-            with_item(
-                batch if x.steps else once, rank, [sizes[letter] for letter in x.axes]
-            ).update(dtype=dtypes[x.kind])
-            for x in self._results
-        ]
+        batches_out = (
+            (batch if x.steps else once).update(dtype=dtypes[x.kind]) for x in self._results
+        )
+        pairs = zip(batches_out, self._results, strict=True)
+        return [with_item(own, rank, [sizes[letter] for letter in x.axes]) for own, x in pairs]
 
     def _batched(self, operands: Sequence[Array], axes: Sequence[Any], **params: Any) -> Any:
         leading = [
@@ -168,10 +167,8 @@ class Job:
 
     def _plain_transpose(self, cotangents: Sequence[Any], *operands: Any, **params: Any) -> Any:
         unknown = [i for i, x in enumerate(operands) if ad.is_undefined_primal(x)]
-        linear, types = (
-            self._plain_of(operands, unknown, **params),
-            [operands[i].aval for i in unknown],
-        )
+        linear = self._plain_of(operands, unknown, **params)
+        types = [operands[i].aval for i in unknown]
         shares = jax.linear_transpose(linear, *types)(list(map(ad.instantiate_zeros, cotangents)))
         return replaced(operands, unknown, shares)
 

@@ -90,10 +90,11 @@ def _reshapes_before(graph: Graph, atom: Any) -> tuple[list[JaxprEqn], Any]:
     while name := next((x for x in RESHAPES if graph.operands(atom, x)), None):
         eqn = graph.producers[atom]
         [source, *_] = graph.operands(atom, name)
-        keeps_order = _long_axes(source.aval.shape) == _long_axes(atom.aval.shape)
-        if name != "transpose" and not (
-            keeps_order and (name != "reshape" or not eqn.params["dimensions"])
-        ):
+        # A reshape or a broadcast can also be given an order for the axes.
+        axes = list(eqn.params.get("broadcast_dimensions", ()))
+        is_in_order = axes == sorted(axes) and (name != "reshape" or not eqn.params["dimensions"])
+        keeps_axes = _long_axes(source.aval.shape) == _long_axes(atom.aval.shape)
+        if name != "transpose" and not (keeps_axes and is_in_order):
             break
         eqns, atom = [eqn, *eqns], source
     return eqns, atom

@@ -31,6 +31,7 @@ from jaxcomplex._upgrade.linear_steps import RESHAPES, LinearStep, linear_step
 _ALLOWANCE = {"recurrence": 4 * 2**20, "chain": 128 * 2**20}
 _SAVED_ON_A_STEP = {"recurrence": 10, "chain": 200}  # nanoseconds, at the least
 _MOST_CALLS_OPENED = 8
+_UNEXPORTED = ("stack", "unstack")  # primitives of JAX's that it does not make public
 
 
 def judge_scan(eqn: JaxprEqn, is_swapped: Callable[[JaxprEqn], bool]) -> Verdict | None:
@@ -120,9 +121,7 @@ def _can_map(eqn: JaxprEqn) -> bool:
     if inner := list(programs_in(eqn)):
         is_call = name in ("jit", "custom_jvp_call") or eqn.primitive in PLAIN_FORMS
         return is_call and all(_can_map(x) for body in inner for x in compat.opened(body).eqns)
-    is_known = (
-        is_jax_s(eqn.primitive) or eqn.primitive in PLAIN_FORMS or name in ("stack", "unstack")
-    )
+    is_known = is_jax_s(eqn.primitive) or eqn.primitive in PLAIN_FORMS or name in _UNEXPORTED
     return is_known and not compat.is_annotated(eqn) and not name.startswith(("rng", "random"))
 
 
@@ -135,18 +134,13 @@ def _loopless(
     *operands: Any,
 ) -> list[Any]:
     jaxpr, length = compat.opened(body), params["length"]
-    fixed = dict(
-        zip(
-            [*jaxpr.constvars, *jaxpr.invars[:constants]],
-            [*compat.constants(body), *operands[:constants]],
-            strict=True,
-        )
-    )
+    fixed = dict(zip(jaxpr.constvars, compat.constants(body), strict=True))
+    fixed |= dict(zip(jaxpr.invars[:constants], operands, strict=False))
     (state, *sliced), (initial, *xs) = jaxpr.invars[constants:], operands[constants:]
 
     def computed(wanted: Sequence[Any], given: Mapping[Any, Any]) -> list[Any]:
         known = fixed | dict(given)
-        steps = needed([x for x in live_steps(jaxpr) if x.results[0] not in known], wanted)
+        steps = needed([x for x in live_steps(jaxpr) if not known.keys() >= set(x.results)], wanted)
         ends: Any = SimpleNamespace(constvars=(), invars=list(known), outvars=wanted)
         return list(map(jnp.asarray, run_steps(ends, list(known.values()), steps)))
 

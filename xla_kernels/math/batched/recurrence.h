@@ -71,7 +71,7 @@ struct Recurrence {
       if (is_dense) {
         done = items.count / kWidth * kWidth;
         if (done) advance<kForm, Lanes<T>, kRowItems / kWidth>(items, rows, 0, done / kWidth);
-        if (items.count - done > 3)
+        if (items.count - done > 2)
           return advance<kForm, Lanes<T>, 1>(items, rows, done, items.count - done);
       }
       // Two sequences hide each other's waits. More would evict each other from the cache.
@@ -140,6 +140,10 @@ struct Recurrence {
     for (int i = 0; i < count; ++i)
       states[i] = variant == kSteps ? read(before, i, true) : Complex<N>{0, 0};
     for (int64_t t = 0; t < length; ++t, a.start += a.step, b.start += b.step, h.start += h.step) {
+      if constexpr (kWidth > 1 && kMost == 1) {  // the processor does not foresee masked moves
+        JC_PREFETCH(a.start + 48 * a.step), JC_PREFETCH(b.start + 48 * b.step);
+        JC_PREFETCH(h.start + 48 * h.step);
+      }
       if (variant != kSteps) {
         for (int i = 0; i < count; ++i) {
           const Complex<N> total = with_product(states[i], read(a, i), read(before, i));
