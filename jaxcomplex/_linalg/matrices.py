@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-import jax
 import jax.numpy as jnp
 from jax import Array, lax
 
@@ -77,7 +76,7 @@ def power_of_two(k: Array) -> Array:
 
 def times_real(z: Array, x: Array | float) -> Array:
     """With half the work of a complex product, and none of its NaNs."""
-    return jax.lax.complex(z.real * x, z.imag * x)
+    return lax.complex(z.real * x, z.imag * x)
 
 
 def scaled(z: Array, k: Array) -> Array:

@@ -6,6 +6,8 @@ from typing import Any
 import jax.numpy as jnp
 from jax import Array, lax
 
+from jaxcomplex._linalg.matrices import indices
+
 REVERSED = 2  # an option, beside TRANSPOSED
 
 
@@ -19,9 +21,8 @@ def shifted(x: Array, entering: Array, axis: int, is_forward: bool) -> Array:
     length, axis = x.shape[axis], axis % x.ndim
     widths = [(0, 0, 0)] * x.ndim
     widths[axis] = (1, -1, 0) if is_forward else (-1, 1, 0)
-    place = lax.broadcasted_iota(jnp.int32, [length] + [1] * (x.ndim - axis - 1), 0)
     moved = lax.pad(x, jnp.zeros((), x.dtype), widths)
-    return jnp.where(place == (0 if is_forward else length - 1), entering, moved)
+    return jnp.where(indices(x, axis) == (0 if is_forward else length - 1), entering, moved)
 
 
 def scanned(
