@@ -117,7 +117,13 @@ def _whole_power_op(name: str, cost: float) -> Op:
 
 
 WHOLE_POWER = _whole_power_op("whole_power", cost=3.9)
-SMALL_POWER = _whole_power_op("small_power", cost=1)
+SMALL_POWER = _whole_power_op("small_power", cost=2)
+CUBE = Op(
+    "cube",
+    lambda z: (z * z * z, 3 * z * z),
+    WideRule({(0, 0): lambda z, f, d: [z, 6]}, first={0: lambda z, f, d: [z, z, 3]}),
+    cost=0.6,
+)
 SQUARE = Op("square", lambda z: [z * z], derivative_is(lambda z, f: z + z), cost=0.5)
 
 
@@ -152,7 +158,7 @@ def _as_small_exponent(w: Any) -> int | None:
 
 @functools.partial(jitted, static_argnums=1)
 def _small_power(z: Array, n: int) -> Array:
-    return SQUARE(z) if n == 2 else SMALL_POWER(z, jnp.int32(n))
+    return SQUARE(z) if n == 2 else CUBE(z) if n == 3 else SMALL_POWER(z, jnp.int32(n))
 
 
 @jitted

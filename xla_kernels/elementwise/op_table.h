@@ -35,6 +35,7 @@
   X(power, Power)              \
   X(whole_power, WholePower)   \
   X(small_power, SmallPower)   \
+  X(cube, Cube)                \
   X(square, Square)
 #define JC_OPS_polar_form(X)   \
   X(complex, FromParts)        \

@@ -44,7 +44,15 @@ struct Register;
     return (Real)_mm256_permute4x64_pd((__m256d)a, 0xd8);                                         \
   }                                                                                               \
   static JC_INLINE void zip(Real& first, Real& second) {                                          \
-    const Real a = swap_middle_quarters(first), b = swap_middle_quarters(second);                 \
+    zip_halves(first = swap_middle_quarters(first), second = swap_middle_quarters(second));       \
+  }                                                                                               \
+  static JC_INLINE void unzip(Real& first, Real& second) {                                        \
+    unzip_halves(first, second);                                                                  \
+    first = swap_middle_quarters(first), second = swap_middle_quarters(second);                   \
+  }                                                                                               \
+  /* These keep within each half of a register, which is quicker but mixes up the order. */       \
+  static JC_INLINE void zip_halves(Real& first, Real& second) {                                   \
+    const Real a = first, b = second;                                                             \
     first = _mm256_unpacklo_##ps(a, b);                                                           \
     second = _mm256_unpackhi_##ps(a, b);                                                          \
   }
@@ -52,20 +60,20 @@ struct Register;
 template <>
 struct Register<float> {
   JC_REGISTER(float, uint32_t, int32_t, ps, i32gather)
-  static JC_INLINE void unzip(Real& first, Real& second) {
+  static JC_INLINE void unzip_halves(Real& first, Real& second) {
     const Real a = first, b = second;
-    first = swap_middle_quarters(_mm256_shuffle_ps(a, b, 0x88));
-    second = swap_middle_quarters(_mm256_shuffle_ps(a, b, 0xdd));
+    first = _mm256_shuffle_ps(a, b, 0x88);
+    second = _mm256_shuffle_ps(a, b, 0xdd);
   }
 };
 
 template <>
 struct Register<double> {
   JC_REGISTER(double, uint64_t, int64_t, pd, i64gather)
-  static JC_INLINE void unzip(Real& first, Real& second) {
+  static JC_INLINE void unzip_halves(Real& first, Real& second) {
     const Real a = first, b = second;
-    first = swap_middle_quarters(_mm256_unpacklo_pd(a, b));
-    second = swap_middle_quarters(_mm256_unpackhi_pd(a, b));
+    first = _mm256_unpacklo_pd(a, b);
+    second = _mm256_unpackhi_pd(a, b);
   }
 };
 

@@ -42,12 +42,16 @@ struct Interleaved {
     return {std::in_place, V::load(from + i * V::kWidth)...};
   }
   JC_INLINE void store(Element* to) const { (part[i].store(to + i * V::kWidth), ...); }
+  template <bool kInOrder = true>
   static JC_INLINE void load_pairs(const Element* from, I& re, I& im) {
-    (V::load_pairs(from + 2 * i * V::kWidth, re.part[i], im.part[i]), ...);
+    (V::template load_pairs<kInOrder>(from + 2 * i * V::kWidth, re.part[i], im.part[i]), ...);
   }
+  template <bool kInOrder = true>
   static JC_INLINE void store_pairs(Element* to, I re, I im) {
-    (V::store_pairs(to + 2 * i * V::kWidth, re.part[i], im.part[i]), ...);
+    (V::template store_pairs<kInOrder>(to + 2 * i * V::kWidth, re.part[i], im.part[i]), ...);
   }
+
+  JC_INLINE I reordered() const { return {std::in_place, part[i].reordered()...}; }
 
 #define JC_EACH(expression) \
   { std::in_place, (expression)... }

@@ -89,14 +89,33 @@ struct Lanes {
     return of(v);
   }
   JC_INLINE void store(T* to) const { memcpy(to, &v, sizeof v); }
-  // kWidth complex numbers, stored with their parts side by side.
+  // kWidth complex numbers, stored with their parts side by side. Unless kInOrder, the lanes may
+  // hold them in another order, which storing undoes.
+  template <bool kInOrder = true>
   static JC_INLINE void load_pairs(const T* from, Lanes& re, Lanes& im) {
     re = load(from), im = load(from + kWidth);
+#if defined(JAXCOMPLEX_LANES_AVX2)
+    if (!kInOrder) return R::unzip_halves(re.v, im.v);
+#endif
     R::unzip(re.v, im.v);
   }
+  template <bool kInOrder = true>
   static JC_INLINE void store_pairs(T* to, Lanes re, Lanes im) {
+#if defined(JAXCOMPLEX_LANES_AVX2)
+    kInOrder ? R::zip(re.v, im.v) : R::zip_halves(re.v, im.v);
+#else
     R::zip(re.v, im.v);
+#endif
     re.store(to), im.store(to + kWidth);
+  }
+
+  // From either order to the other.
+  JC_INLINE Lanes reordered() const {
+#if defined(JAXCOMPLEX_LANES_AVX2)
+    return of(R::swap_middle_quarters(v));
+#else
+    return *this;
+#endif
   }
 
   friend JC_INLINE Lanes operator-(Lanes a) { return of(-a.v); }
@@ -198,7 +217,8 @@ struct Lanes {
 #else
     // The excess goes first: if that step underflows, the result is zero anyway.
     const Lanes normal = min(max(k, 1 - kBias), kBias);
-    return a * power_of_two(k - normal) * power_of_two(normal);
+    // Some processors take longer over a plain product that underflows.
+    return fma(a * power_of_two(k - normal), power_of_two(normal), -0.0);
 #endif
   }
 };

@@ -9,7 +9,7 @@ enum Kind : char { kComplex = 'c', kReal = 'r', kInteger = 'i', kBranch = 'b' };
 
 // These size the loops' scratch arrays, and may be raised. jaxcomplex/_runtime/kernels.py repeats
 // the struct.
-constexpr int kMaxOperands = 4, kMaxResults = 4, kMaxFormulas = 4;
+constexpr int kMaxOperands = 4, kMaxResults = 4, kMaxFormulas = 5;
 
 struct Signature {
   int operands, values, slopes;

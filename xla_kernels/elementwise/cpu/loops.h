@@ -17,7 +17,7 @@ struct VectorLoops {
   int (*sort_by_formula)(const Buffers<T>&, int, int (*)[kBatch], int*);
   bool (*make_scaled_inputs)(const Buffers<T>&, int, ScaledInputs<T, kBatch>&);
   int (*restore[2])(const Buffers<T>&, int, const T*, int*);  // without and with slopes
-  // If at most 1 element in this many needs another formula, the first runs on all of them.
+  // If at most 1 element in this many needs another formula, the commonest runs on all of them.
   int idle_share = 2;
 };
 

@@ -7,12 +7,14 @@
 
 namespace jaxcomplex::JC_TARGET {
 
-template <Kind kKind, class V>
+// A loop that never asks which element a lane holds takes them in the order that is quickest for
+// complex numbers, and not kInOrder.
+template <Kind kKind, class V, bool kInOrder = true>
 JC_INLINE Complex<V> load_lanes(const void* array, int64_t index) {
   using T = typename V::Element;
   Complex<V> z{0, 0};
   if constexpr (kKind == kComplex) {
-    V::load_pairs(static_cast<const T*>(array) + 2 * index, z.re, z.im);
+    V::template load_pairs<kInOrder>(static_cast<const T*>(array) + 2 * index, z.re, z.im);
   } else if constexpr (kKind == kReal) {
     z.re = V::load(static_cast<const T*>(array) + index);
   } else {
@@ -22,25 +24,27 @@ JC_INLINE Complex<V> load_lanes(const void* array, int64_t index) {
     for (int i = 0; i < V::kWidth; ++i) reals[i] = static_cast<T>(read<int32_t>(array, index + i));
     z.re = V::load(reals);
   }
+  if (kKind != kComplex && !kInOrder) z.re = z.re.reordered();
   return z;
 }
 
-template <class F, class V, class T, int... k>
+template <class F, class V, bool kInOrder, class T, int... k>
 JC_INLINE OperandsOf<F, V> load_operands(const Buffers<T>& buffers, int64_t index, Indices<k...>) {
-  return {load_lanes<F::OperandKinds::at(k), V>(buffers.operands[k],
-                                                index & buffers.index_masks[k])...};
+  return {load_lanes<F::OperandKinds::at(k), V, kInOrder>(buffers.operands[k],
+                                                          index & buffers.index_masks[k])...};
 }
 
-template <class F, class V, class T>
+template <class F, class V, bool kInOrder = true, class T>
 JC_INLINE OperandsOf<F, V> load_operands(const Buffers<T>& buffers, int64_t index) {
-  return load_operands<F, V>(buffers, index, FirstIndices<F::OperandKinds::kCount>{});
+  return load_operands<F, V, kInOrder>(buffers, index, FirstIndices<F::OperandKinds::kCount>{});
 }
 
-template <Kind kKind, class V>
+template <Kind kKind, bool kInOrder = true, class V>
 JC_INLINE void store_lanes(void* array, int64_t index, Complex<V> z) {
   using T = typename V::Element;
+  if (kKind != kComplex && !kInOrder) z.re = z.re.reordered();
   if constexpr (kKind == kComplex) {
-    V::store_pairs(static_cast<T*>(array) + 2 * index, z.re, z.im);
+    V::template store_pairs<kInOrder>(static_cast<T*>(array) + 2 * index, z.re, z.im);
   } else if constexpr (kKind == kReal) {
     z.re.store(static_cast<T*>(array) + index);
   } else {
@@ -56,11 +60,11 @@ JC_INLINE bool is_wanted(const Buffers<T>& buffers) {
 }
 
 // Compilers move the work on a slope into the branch that stores it.
-template <class F, class T, class R, int... k>
+template <class F, bool kInOrder = true, class T, class R, int... k>
 JC_INLINE void store_results(const Buffers<T>& buffers, int64_t index, const R& results,
                              Indices<k...>) {
   ((is_wanted<F, k>(buffers)
-        ? store_lanes<F::ValueKinds::at(k)>(buffers.results[k], index, results[k])
+        ? store_lanes<F::ValueKinds::at(k), kInOrder>(buffers.results[k], index, results[k])
         : void()),
    ...);
 }
@@ -78,10 +82,11 @@ JC_INLINE void prefetch(const void* array, int64_t index) {
   }
 }
 
-template <class F, class V, class T, int... k, int... j>
+template <class F, class V, int kFurther = 0, class T, int... k, int... j>
 JC_INLINE void prefetch_buffers(const Buffers<T>& buffers, int64_t index, Indices<k...>,
                                 Indices<j...>) {
-  (prefetch<V, F::OperandKinds::at(k), 1024>(buffers.operands[k], index & buffers.index_masks[k]),
+  (prefetch<V, F::OperandKinds::at(k), 1024>(buffers.operands[k],
+                                             (index + kFurther) & buffers.index_masks[k]),
    ...);
   (prefetch<V, F::ValueKinds::at(j), 512>(buffers.results[j], index), ...);
 }
@@ -115,16 +120,16 @@ JC_OUTLINE int sweep_prepared(const Buffers<T>& given, int count) {
   using V = HotLanes<T>;
   const Buffers<T> buffers = given;
   for (int i = 0; i < count;) {
-    const OperandsOf<F, V> first = load_operands<F, V>(buffers, i);
+    const OperandsOf<F, V> first = load_operands<F, V, false>(buffers, i);
     if (!all(is_ordinary<F>(first))) return i;
     const auto prepared = F::prepared(argument<F, 1>(first));
     for (const int start = i; i < count; i += V::kWidth) {
-      const OperandsOf<F, V> operands = load_operands<F, V>(buffers, i);
+      const OperandsOf<F, V> operands = load_operands<F, V, false>(buffers, i);
       if (i > start && !is_repeat(operands[1], first[1])) break;
       prefetch_buffers<F, V>(buffers, i, FirstIndices<1>{}, FirstIndices<kResults>{});
       if (JC_UNLIKELY(!all(is_ordinary<F>(OperandsOf<F, V>{operands[0], first[1]})))) return i;
-      store_results<F>(buffers, i, F::finished(argument<F, 0>(operands), prepared),
-                       FirstIndices<kResults>{});
+      store_results<F, false>(buffers, i, F::finished(argument<F, 0>(operands), prepared),
+                              FirstIndices<kResults>{});
     }
   }
   return count;
@@ -142,15 +147,15 @@ JC_OUTLINE int sweep(const Buffers<T>& given, int count) {
   }
   const Buffers<T> buffers = given;  // a copy, which the stores cannot alias
   for (int i = 0; i < count; i += V::kWidth) {
-    const OperandsOf<F, V> operands = load_operands<F, V>(buffers, i);
+    const OperandsOf<F, V> operands = load_operands<F, V, false>(buffers, i);
     prefetch_buffers<F, V>(buffers, i, FirstIndices<F::OperandKinds::kCount>{},
                            FirstIndices<kResults>{});
     if (JC_UNLIKELY(!all(is_ordinary<F>(operands)))) return i;
     if constexpr (kFormula == kOwnFormula) {
-      store_results<F>(buffers, i, evaluate<F>(operands), FirstIndices<kResults>{});
+      store_results<F, false>(buffers, i, evaluate<F>(operands), FirstIndices<kResults>{});
     } else {
-      store_results<F>(buffers, i, evaluate_formula<F, kFormula>(operands),
-                       FirstIndices<kResults>{});
+      store_results<F, false>(buffers, i, evaluate_formula<F, kFormula>(operands),
+                              FirstIndices<kResults>{});
     }
   }
   return count;
@@ -161,13 +166,25 @@ JC_OUTLINE int sweep(const Buffers<T>& given, int count) {
 template <class F, class T, int kCapacity>
 int sort_by_formula(const Buffers<T>& buffers, int count, int (*members)[kCapacity], int* sizes) {
   using V = HotLanes<T>;
+  // A batch of real input has the last formula throughout, and needs no list.
+  constexpr int kLast = F::kFormulas - 1;
+  int alike = 0;
   for (int i = 0; i < count; i += V::kWidth) {
     const OperandsOf<F, V> operands = load_operands<F, V>(buffers, i);
-    if (!all(is_ordinary<F>(operands))) return i;
+    if (!all(is_ordinary<F>(operands))) {
+      count = i;
+      break;
+    }
     const V own = formula_of<F>(operands);
-    for (int k = 1; k < F::kFormulas; ++k)
+    if (alike == i && all(own == kLast)) {
+      sizes[kLast] = alike += V::kWidth;
+      continue;
+    }
+    for (int k = 1; k < F::kFormulas; ++k) {
       sizes[k] = list_lanes<V>(own == k, i, members[k], sizes[k]);
+    }
   }
+  for (int i = 0; alike < count && i < alike; ++i) members[kLast][i] = i;
   return count;
 }
 

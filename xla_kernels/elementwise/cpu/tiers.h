@@ -61,15 +61,25 @@ class Tiers {
     const bool in_place = is_in_place(call);
     const int64_t whole_end = end - (end - begin) % kWidth;
     for (int64_t i = begin; i < whole_end; i += kBatch) {
+      if (!in_place) i += sweep_ahead(layout_.advanced(buffers, i), whole_end - i);
       const int count = static_cast<int>(whole_end - i < kBatch ? whole_end - i : kBatch);
       const Buffers<T> batch = layout_.advanced(buffers, i);
-      in_place ? climb_from_copies(batch, count) : climb(batch, count);
+      if (count > 0) in_place ? climb_from_copies(batch, count) : climb(batch, count);
     }
     if (kWidth > 1 && whole_end < end) {
       layout_.aside<T, kWidth>(
           layout_.advanced(buffers, whole_end), lanes, static_cast<int>(end - whole_end),
           [this](const Buffers<T>& padded, int count) { climb(padded, count); });
     }
+  }
+
+  // Only the later tiers need batches, so an op of one formula goes on while all is ordinary.
+  // Returns how many elements it has done.
+  template <class T>
+  int sweep_ahead(const Buffers<T>& buffers, int64_t count) const {
+    const VectorLoops<T>& loops = loops_for(buffers);
+    const int most = static_cast<int>(count < 64 * kBatch ? count : 64 * kBatch);
+    return loops.formulas == 1 ? loops.sweeps[layout_.slopes_of(buffers)][0](buffers, most) : 0;
   }
 
   // For a call in place: an earlier tier's results would overwrite operands that a later one reads.
@@ -129,33 +139,29 @@ class Tiers {
     const auto* sweep = loops.sweeps[layout_.slopes_of(buffers)];
     if (formulas == 1) return sweep[0](buffers, count);
 
-    int members[kMaxFormulas][kBatch], sizes[kMaxFormulas] = {}, others = 0;
+    int members[kMaxFormulas][kBatch], sizes[kMaxFormulas] = {}, commonest = 0;
     count = loops.sort_by_formula(buffers, count, members, sizes);
-    for (int k = 1; k < formulas; ++k) {
-      if (sizes[k] == count) return sweep[k](buffers, count);
-      others += sizes[k];
-    }
-    // If few elements need other formulas, running the first on all of them is cheaper than
+    sizes[0] = count;
+    for (int k = 1; k < formulas; ++k) sizes[0] -= sizes[k];
+    for (int k = 1; k < formulas; ++k) commonest = sizes[k] > sizes[commonest] ? k : commonest;
+    // If few elements need other formulas, running the commonest on all of them is cheaper than
     // gathering its own. The wrong results are replaced below.
-    if (others <= count / loops.idle_share) {
-      sweep[0](buffers, count);
-    } else {
-      sizes[0] = list_the_rest(formulas, members, sizes, count);
-    }
+    const bool takes_all = count - sizes[commonest] <= count / loops.idle_share;
+    if (sizes[0] > 0 && (commonest > 0 || !takes_all))
+      list_the_rest(formulas, members, sizes, count);
+    if (takes_all) sweep[commonest](buffers, count), sizes[commonest] = 0;
     for (int k = 0; k < formulas; ++k) {
       if (sizes[k] > 0) layout_.aside<T, kBatch>(buffers, members[k], sizes[k], sweep[k]);
     }
     return count;
   }
 
-  static int list_the_rest(int formulas, int (*members)[kBatch], const int* sizes, int count) {
+  static void list_the_rest(int formulas, int (*members)[kBatch], const int* sizes, int count) {
     bool taken[kBatch] = {};
     for (int k = 1; k < formulas; ++k) {
       for (int i = 0; i < sizes[k]; ++i) taken[members[k][i]] = true;
     }
-    int length = 0;
-    for (int i = 0; i < count; length += !taken[i++]) members[0][length] = i;
-    return length;
+    for (int i = 0, length = 0; i < count; length += !taken[i++]) members[0][length] = i;
   }
 
   JC_OUTLINE void sweep_as_doubles(const Buffers<float>& buffers, int count) const {

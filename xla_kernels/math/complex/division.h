@@ -104,7 +104,8 @@ struct Divide : Op {
         select(top.im.hi == 0, z.im * w.re - z.re * w.im, rounded_product(top.im, lifted))};
     const Complex<Dw<V>> over_w{factor * w.re, -(factor * w.im)};
     const V k = below.k - above.k - kLift;
-    return {scale_far(value, k), scale(rounded(over_w), below.k),
+    return {is_one_factor(k) ? value * power_of_two(k) : scale_far(value, k),
+            scale(rounded(over_w), below.k),
             scale_far(-rounded(inline_product(top * lifted, over_w)), k + below.k)};
   }
 

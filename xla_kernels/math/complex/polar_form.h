@@ -45,21 +45,18 @@ struct Polar : Op {
   }
 
   template <class V>
-  struct Turn {
-    V angle;
-    SinCos<V> y;  // of its size
-  };
-
-  template <class V>
-  static JC_INLINE Turn<V> prepared(V angle) {
-    return {angle, sin_cos(reduce_angle(abs(angle)))};
+  static JC_INLINE Complex<Dw<V>> prepared(V angle) {
+    const SinCos<V> y = sin_cos(reduce_angle(abs(angle)));
+    return {y.cos, times_sign(y.sin, angle)};
   }
 
   template <class V>
-  static JC_INLINE Results<V, 2> finished(V radius, const Turn<V>& turn) {
-    const Complex<V> value{times_sign(signed_product(abs(radius), turn.y.cos), radius),
-                           times_sign(signed_product(abs(radius), turn.y.sin), radius)};
-    return {mirrored_like(value, turn.angle), mirrored_like(rounded(turn.y.phasor()), turn.angle)};
+  static JC_INLINE Results<V, 2> finished(V radius, const Complex<Dw<V>>& turn) {
+    // A low word that is zero becomes -0, which leaves the sign of a zero product alone.
+    const auto times = [](Dw<V> a, V b)
+                           JC_INLINE_LAMBDA { return fma(a.hi, b, -fnma(a.lo, b, 0)); };
+    return {{times(turn.re, radius), times(turn.im, radius)},
+            {rounded(turn.re), with_sign(rounded(turn.im), turn.im.hi)}};
   }
 
   template <class V>
@@ -180,8 +177,10 @@ struct Abs2 : Even {
     constexpr int kUp = V::kBias / 2 + kPrecision<V>;
     const V large = max(z.re, z.im), small = min(z.im, z.re);  // one of them keeps a NaN
     const MaskOf<V> tiny = large < kTwoTo<-kRange<V, 2> + kSlightSquare<V>>;
+    const V counted = select(small * kTwoTo<kSlightSquare<V>> < large, V(0), small);
+    if (!any(tiny)) return {{fma(large, large, counted * counted), 0}};
     const V up = select(tiny, V(kTwoTo<kUp>), V(1));
-    const V a = large * up, b = select(small * kTwoTo<kSlightSquare<V>> < large, V(0), small * up);
+    const V a = large * up, b = counted * up;
     return {{scale(fma(a, a, b * b), select(tiny, V(-2 * kUp), V(0))), 0}};
   }
 

@@ -244,15 +244,34 @@ struct WholePower : Mirrored {
   }
 };
 
+// z^n and its slope, from `unscaled` at a z near 1.
+template <class V, class Unscaled>
+JC_INLINE Results<V, 2> whole_power_by_scaling(Complex<V> z, V n, Unscaled unscaled) {
+  const auto s = ScaledInput<V>::near_one(z);
+  const Results<V, 2> r = unscaled(s.z);
+  const MaskOf<V> odd = fraction_bit(n + kIntegerShift<V>, 0);
+  const Complex<V> even_gain{0, s.lift.re + s.lift.im};
+  return {s.restored(r[0], n, select(odd, s.lift, even_gain)),
+          s.restored(r[1], n - 1, select(odd, even_gain, s.lift))};
+}
+
+// Scaling changes no bit of a power whose exponent stays within this, if no part of z is slight.
+template <class V>
+constexpr int kUnscaledReach = V::kBias - 3 * kSlight<V>;
+
+template <class V>
+JC_INLINE MaskOf<V> has_no_slight_part(Complex<V> z) {
+  return zero_or_above(min(abs(z.re), z.im), (abs(z.re) + z.im) * kTwoTo<-kSlight<V>>);
+}
+
 // z^n by squaring alone, for an n that is known to be small. It scales its input itself, in the
 // first tier.
 //
-// Budget, in norm: 0.71 for rounding both parts. A squaring doubles an error of some u^2. In a
-// cube, rounding each bracket costs up to 1 more.
-// Ordinary: all but NaN and the pole.
+// Budget, in norm: 0.71 for rounding both parts. A squaring doubles an error of some u^2.
+// Ordinary: all but NaN and the pole. These are for n = 5:
 // Worst of small_power in complex64: 1.47 at -0.49532247+0.86853826j
 // Worst of small_power in complex128: 1.45 at 140.3341009790255-140.3305380079166j
-// Bits of small_power: 1af2234c7475f87b 522032fd4d678fcb
+// Bits of small_power: 05a91053e85a4203 fefb8c30e262cb17
 struct SmallPower : Mirrored {
   using OperandKinds = Kinds<kComplex, kInteger>;
 
@@ -263,25 +282,6 @@ struct SmallPower : Mirrored {
 
   template <class V>
   static JC_INLINE Results<V, 2> unscaled(Complex<V> z, V n) {
-    const MaskOf<V> is_cube = n == 3;
-    if (all(is_cube)) return cube(z);
-    const Results<V, 2> others = any_power(z, n);
-    return any(is_cube) ? select(is_cube, cube(z), others) : others;
-  }
-
-  // The commonest power after the square: x (x^2 - 3y^2) + iy (3x^2 - y^2), with exact squares.
-  template <class V>
-  static JC_INLINE Results<V, 2> cube(Complex<V> z) {
-    const Dw<V> xx = square(z.re), yy = square(z.im);
-    const Dw<V> re{fnma(3, yy.hi, xx.hi), fnma(3, yy.lo, xx.lo)};
-    const Dw<V> im{fma(3, xx.hi, -yy.hi), fma(3, xx.lo, -yy.lo)};
-    // As in Power, a zero is positive.
-    return {{rounded_product(re, z.re) + 0, rounded_product(im, z.im) + 0},
-            {rounded_product(xx - yy, V(3)), rounded_product(product(z.re, z.im), V(6))}};
-  }
-
-  template <class V>
-  static JC_INLINE Results<V, 2> any_power(Complex<V> z, V n) {
     V k;  // which stays 0
     const Complex<Dw<V>> power = by_squaring(z, n, k),
                          ratio = inline_product(power, dw_reciprocal(z));
@@ -289,25 +289,13 @@ struct SmallPower : Mirrored {
     return {rounded(power), select(is_zero(z), Complex<V>{select(n == 1, V(1), V(0)), 0}, slope)};
   }
 
-  // Whether scaling would change no bit: no part is slight, and every power stays normal.
-  template <class V>
-  static JC_INLINE MaskOf<V> needs_no_scaling(Complex<V> z, V n) {
-    const V large = abs(z.re) + z.im, small = min(abs(z.re), z.im);
-    const V reach = (abs(exponent(large)) + 2) * max(abs(n) + 1, 3);
-    return (reach < V::kBias - 3 * kSlight<V>)&zero_or_above(small, large * kTwoTo<-kSlight<V>>);
-  }
-
   template <class V>
   static JC_INLINE Results<V, 2> evaluate(Complex<V> z, V n) {
     if constexpr (!kIsUnbounded<V>) {
-      if (!all(needs_no_scaling(z, n))) {
-        const auto s = ScaledInput<V>::near_one(z);
-        const Results<V, 2> r = unscaled(s.z, n);
-        const MaskOf<V> odd = fraction_bit(n + kIntegerShift<V>, 0);
-        const Complex<V> even_gain{0, s.lift.re + s.lift.im};
-        return {s.restored(r[0], n, select(odd, s.lift, even_gain)),
-                s.restored(r[1], n - 1, select(odd, even_gain, s.lift))};
-      }
+      const V reach = (abs(exponent(abs(z.re) + z.im)) + 2) * max(abs(n) + 1, 3);
+      if (!all((reach < kUnscaledReach<V>)&has_no_slight_part(z)))
+        return whole_power_by_scaling(z, n,
+                                      [&](auto w) JC_INLINE_LAMBDA { return unscaled(w, n); });
     }
     return unscaled(z, n);
   }
@@ -318,37 +306,81 @@ struct SmallPower : Mirrored {
   }
 };
 
-// Budget, in norm: 0.71 for rounding both parts.
-// Ordinary: all but infinities.
+// The commonest power after the square: x (x^2 - 3y^2) + iy (3x^2 - y^2), with exact squares.
+//
+// Budget, in norm: 0.71 for rounding both parts, and up to 1 for rounding the brackets.
+// Ordinary: all but NaN, since it scales its input itself.
+// Worst of cube in complex64: 1.47 at -0.49532247+0.86853826j
+// Worst of cube in complex128: 1.45 at 140.3341009790255-140.3305380079166j
+// Bits of cube: 1fbfd1ff539ded5c 3b876d18abc059ef
+struct Cube : Mirrored {
+  template <class V>
+  static JC_INLINE MaskOf<V> ordinary(Complex<V> z) {
+    const V size = abs(z.re) + z.im;
+    return size == size;
+  }
+
+  template <class V>
+  static JC_INLINE Results<V, 2> unscaled(Complex<V> z) {
+    const Dw<V> xx = square(z.re), yy = square(z.im);
+    const Dw<V> re{fnma(3, yy.hi, xx.hi), fnma(3, yy.lo, xx.lo)};
+    const Dw<V> im{fma(3, xx.hi, -yy.hi), fma(3, xx.lo, -yy.lo)};
+    // As in Power, a zero is positive.
+    return {{fma(re.hi, z.re, fma(re.lo, z.re, 0)), fma(im.hi, z.im, fma(im.lo, z.im, 0))},
+            {rounded_product(xx - yy, V(3)), rounded_product(product(z.re, z.im), V(6))}};
+  }
+
+  template <class V>
+  static JC_INLINE Results<V, 2> evaluate(Complex<V> z) {
+    if constexpr (!kIsUnbounded<V>) {
+      constexpr double kMost = kTwoTo<kUnscaledReach<V> / 3 - 2>;
+      const V size = abs(z.re) + z.im;
+      if (JC_UNLIKELY(
+              !all(zero_or_above(size, 1 / kMost) & (size < kMost) & has_no_slight_part(z))))
+        return whole_power_by_scaling(z, V(3), [](auto w) JC_INLINE_LAMBDA { return unscaled(w); });
+    }
+    return unscaled(z);
+  }
+
+  template <class V>
+  static JC_INLINE Special<V> special(Complex<V> z) {
+    return undefined_where(has_nan(z));
+  }
+};
+
+// Budget, in norm: two roundings in the real part and one in the other, 1.12 together.
+// Ordinary: all but infinities, and parts whose sum overflows.
 // Worst of square in complex64: 0.85 at 9.604225e-20-3.3991462e-25j
 // Worst of square in complex128: 0.82 at 1.2442078710875108e-154-4.238944319518832e-156j
-// Bits of square: 506544e9f23eb6d9 4ecf17d854baf5a5
+// Bits of square: 7fb3d97ee9a052bd ff492451b256d469
 struct Square : Mirrored {
   static constexpr int kSlopes = 0;  // the slope is 2z
 
   template <class V>
   static JC_INLINE MaskOf<V> ordinary(Complex<V> z) {
-    return !has_inf(z);
+    return !(abs(z.re) + z.im == kInfinity);
   }
 
+  // x^2 - y^2 by Kahan's method, which puts back the rounding error of y^2. A slight part is
+  // raised, so that its square is no slow subnormal.
   template <class V>
-  static JC_INLINE V gap_of_squares(V large, V small) {
-    const Dw<V> a = square(large), b = square(small);
-    return rounded(plus_low(ordered_difference(a.hi, b.hi), a.lo - b.lo));
+  static JC_INLINE V gap_of_squares(V given_x, V given_y) {
+    const V least = (given_x + given_y) * kTwoTo<-kSlightSquare<V>>;
+    const V x = max(least, given_x);
+    const Dw<V> yy = square(max(least, given_y));
+    return fma(x, x, -yy.hi) - yy.lo;
   }
 
   template <class V>
   static JC_INLINE Results<V, 1> evaluate(Complex<V> z) {
-    const V x = abs(z.re), large = max(x, z.im), small = min(z.im, x);
-    V gap;
-    if (all((large > kTwoTo<kSlightSquare<V> - kRange<V, 2>>)&(large < kTwoTo<kRange<V, 2>>))) {
-      gap = gap_of_squares(large, max(large * kTwoTo<-kSlightSquare<V>>, small));  // the same bits
-    } else {
-      const Balanced<V> b(z);
-      gap = scale(gap_of_squares(b.large, b.small), b.k * -2);
-    }
-    // Doubling the smaller part overflows only if the result does. As in Power, a zero is positive.
-    return {{times_sign(gap, x - z.im), fma(twice(times_sign(small, z.re)), large, 0)}};
+    const V x = abs(z.re), size = x + z.im;
+    // As in Power, a zero is positive.
+    if (all((size > kTwoTo<kSlightSquare<V> - kRange<V, 2>>)&(size < kTwoTo<kRange<V, 2>>)))
+      return {{gap_of_squares(x, z.im), fma(twice(z.re), z.im, 0)}};
+    // This gives the same bits there. Doubling the smaller part overflows only if the result does.
+    const Balanced<V> b(z);
+    return {{scale_far(gap_of_squares(abs(b.z.re), b.z.im), b.k * -2),
+             fma(twice(times_sign(min(z.im, x), z.re)), max(x, z.im), 0)}};
   }
 
   template <class V>

@@ -73,10 +73,13 @@ JC_INLINE Results<V, 2> rescaled_root(Complex<V> z, double degree, Call op) {
 struct Sqrt : Mirrored {
   template <class V>
   static JC_INLINE MaskOf<V> ordinary(Complex<V> z) {
+    const MaskOf<V> as_it_is = moderate<2>(z);
+    if (all(as_it_is)) return as_it_is;
     const V large = abs(z.re) + z.im, small = min(abs(z.re), z.im);
-    return zero_or_above(large, kTwoTo<4 - V::kBias>) &
-           (large < kTwoTo<V::kBias - 2>)&zero_or_above(small * kTwoTo<kTop<V>>,
-                                                        large * kTwoTo<2 - kRange<V, 2>>);
+    const MaskOf<V> is_level =
+        zero_or_above(small * kTwoTo<kTop<V>>, large * kTwoTo<2 - kRange<V, 2>>);
+    return as_it_is |
+           (is_level & zero_or_above(large, kTwoTo<4 - V::kBias>) & (large < kTwoTo<V::kBias - 2>));
   }
 
   template <class V>

@@ -5,6 +5,7 @@
 
 #include <utility>
 
+#include "xla_kernels/math/complex/division.h"
 #include "xla_kernels/regions/cpu/quick_calls.h"
 #include "xla_kernels/regions/cpu/real_functions.h"
 
@@ -185,8 +186,20 @@ JC_OUTLINE void mend_quotients(const Command& command, const Frame& frame) {
                   (V::load(x + 2 * V::kWidth) + V::load(x + 3 * V::kWidth));
     if (!all(sum == sum)) break;
   }
-  while (i < length && re[i] == re[i]) ++i;
-  if (i == length) return;
+  // Zeros and NaNs are common, and need no call.
+  for (; i < length; i += V::kWidth) {
+    const auto input = [&](int k) JC_INLINE_LAMBDA {
+      return V::load(frame.at<T>(command.inputs[k]) + i * command.inputs[k].varies);
+    };
+    const Complex<V> own{V::load(re + i), V::load(im + i)};
+    const auto is_lost = is_nan(own.re) & is_nan(own.im);
+    if (!any(is_lost)) continue;
+    const Special<V> s = Divide::special<V>({input(0), input(1)}, {input(2), input(3)});
+    if (any(is_lost & !s.found)) break;
+    select(is_lost, s.results[0].re, own.re).store(re + i);
+    select(is_lost, s.results[0].im, own.im).store(im + i);
+  }
+  if (i >= length) return;
   Call<T> call(frame, length);
   call.run(kDivide, command.inputs, 0);
   for (; i < length; ++i) {
