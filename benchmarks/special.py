@@ -19,11 +19,14 @@ SIZE = 2**18
 NAMES = [name for name in special.__all__ if name != "psi" and not name.startswith("riccati")]
 IN_JAX = {"jv": "jn", "yv": "yn", "kv": "kn"}  # which take whole orders only
 
+# SciPy's quick functions of a real x.
+OF_ONE_ORDER = {(f"{x}v", n): f"{x}{n}" for x in "jyik" for n in (0, 1)}
+
 
 def orders_of(name: str) -> list[list[float]]:
     """For each line of the function's, the arguments before z."""
     first = next(iter(inspect.signature(getattr(special, name)).parameters))
-    return {"v": [[0], [2.3]], "n": [[1 if name == "polygamma" else 5]]}.get(first, [[]])
+    return {"v": [[0], [1], [2.3]], "n": [[1 if name == "polygamma" else 5]]}.get(first, [[]])
 
 
 def operands(name: str, z: np.ndarray) -> list[np.ndarray]:
@@ -55,8 +58,11 @@ def against_peers(name: str, order: list[float], z: np.ndarray) -> str:
 
 def on_real_input(name: str, order: list[float], z: np.ndarray) -> str:
     calls = {"real": ours(name, order, np.abs(z)), "complex": ours(name, order, z)}
-    share = take_turns(calls, rounds=5, burst=0.03).speed_up("complex", "real")
-    return f"{share:.2f} of the time for complex input, {against_peers(name, order, np.abs(z))}"
+    if short := OF_ONE_ORDER.get((name, *order)):
+        calls[short] = functools.partial(getattr(scipy.special, short), np.abs(z))
+    timings = take_turns(calls, rounds=5, burst=0.03)
+    shares = [f"{timings.speed_up('real', other):.1f} × {other}" for other in list(calls)[1:]]
+    return ", ".join([against_peers(name, order, np.abs(z)), *shares])
 
 
 def awkward_inputs(z: np.ndarray) -> dict[str, np.ndarray]:

@@ -41,6 +41,12 @@ def _hyperbola(s, exponent):
     return s.either_way(x, s.sign() * np.sqrt(x * x + np.abs(exponent)))
 
 
+def on_the_real_axis(s, reach, seams):
+    """Anywhere within reach, near 0, or beside a point where the formula changes."""
+    choices = [s.uniform(0, reach), s.uniform(0, 9), s.sized(-110, 2), _beside(s, s.choice(seams))]
+    return s.sign() * np.choose(s.choice(4), choices), s.sign() * 0.0
+
+
 def _error_function_zeros(s):
     x, y = _about(
         s, np.concatenate([scipy.special.erf_zeros(6), [1.3548101 + 1.9914668j, 0.9241389]])
@@ -80,6 +86,7 @@ COMMON = {
 ERROR_FUNCTIONS = {
     **COMMON,
     "end of the series": lambda s: _circle(s, 0, 1),
+    "real axis": lambda s: on_the_real_axis(s, 27, [0.9241389, 1, 26]),
     "change of nodes": lambda s: s.either_way(
         s.sign() * _beside(s, (s.choice(35) + 0.5) * 29 / 128), _height(s)
     ),
@@ -98,6 +105,7 @@ GAMMA = {
     **COMMON,
     "zeros": lambda s: _about(s, [1, 2, 1.4616321449683623]),
     "end of the series": lambda s: _circle(s, s.choice([1, 2, 1.4616321449683623]), 0.25),
+    "real axis": lambda s: on_the_real_axis(s, 180, [0.75, 1, 1.25, 1.4616321, 1.75, 2, 2.25, 256]),
     "start of the reflection": lambda s: (s.nudge(), s.sized(-4, 9)),
     "poles": lambda s: (_beside(s, -np.floor(np.abs(s.sized(-1, 10)))), _height(s)),
     "above the poles": lambda s: (-np.floor(np.abs(s.sized(-1, 60))) / 2, s.sized(s.lowest, 9)),

@@ -13,6 +13,7 @@ from pathlib import Path
 from bessel_fit import amplitude_fit
 from coefficients import PRECISIONS, array, split, table
 from mpmath import mp, mpf
+from real_axis_fits import chebyshev_series, fits
 
 HEADER = Path(__file__).parent.parent / "xla_kernels/math/special/shared/coefficients.h"
 
@@ -59,6 +60,29 @@ def reciprocal_gamma_term(n: int) -> mpf:
     lower = (mp.psi(k, 1) / mp.factorial(k) * reciprocal_gamma_term(n - 1 - k) for k in range(n))
     return -sum(lower) / n if n else mpf(1)
 
+
+def bessel_term(sign: int, order: int, is_rest: bool) -> Callable[[int], mpf]:
+    """Of J or I over x^order, in x^2. Or of the power series in Y or K (DLMF 10.8.1, 10.31.1)."""
+
+    def term(n: int) -> mpf:
+        own = mpf(sign) ** n / (4**n * 2**order * mp.factorial(n) * mp.factorial(n + order))
+        weight = mp.log(2) + (mp.digamma(n + 1) + mp.digamma(n + order + 1)) / 2
+        return own * weight if is_rest else own
+
+    return term
+
+
+BESSEL_SERIES = [
+    (f"{letter}{n}{'Rest' * is_rest}Series", f"{what} / x^{n}, in x^2", term, radius)
+    for n in (0, 1)
+    for letter, what, sign, is_rest, radius in (
+        ("J", f"J{n}(x)", -1, False, 16),
+        ("I", f"I{n}(x)", 1, False, 64),
+        ("Y", f"(log(x) J{n}(x) - {n} / x - pi Y{n}(x) / 2)", -1, True, 16),
+        ("K", f"(log(x) I{n}(x) + {n} / x {'+-'[n]} K{n}(x))", 1, True, 1),
+    )
+    for term in [bessel_term(sign, n, is_rest)]
+]
 
 # Name, formula, nth coefficient, radius.
 SERIES = [
@@ -177,6 +201,16 @@ def series(name: str, formula: str, term: Callable[[int], mpf], radius: float) -
     return truncated(name, f"{formula}, up to {radius}", term, counts, first_below(0.01))
 
 
+def fitted(name: str, formula: str, function: Callable[[mpf], mpf], size: float) -> str:
+    terms = chebyshev_series(function)
+
+    def first_below(share: float) -> int:
+        return next(n for n in itertools.count() if sum(map(abs, terms[n:])) < share * size)
+
+    counts = [first_below(2.0 ** -(p + 3)) for p in PRECISIONS.values()]
+    return truncated(name, f"Chebyshev: {formula}", terms.__getitem__, counts, first_below(0.25))
+
+
 def truncated(
     name: str, comment: str, term: Callable[[int], mpf], counts: Sequence[int], head: int = 0
 ) -> str:
@@ -189,7 +223,8 @@ def tables() -> Iterator[str]:
         yield table(
             name, mp.nstr(value, 20), {"double": array("kWords", "double", split(value, 53, 3))}
         )
-    yield from itertools.starmap(series, SERIES)
+    yield from itertools.starmap(series, SERIES + BESSEL_SERIES)
+    yield from itertools.starmap(fitted, fits())
     yield from itertools.starmap(truncated, ASYMPTOTIC)
     yield from itertools.starmap(listed, LISTS)
     for name, rows, columns in (("AmplitudeFit", 34, 7), ("AmplitudeFloatFit", 14, 4)):

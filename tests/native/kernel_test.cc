@@ -68,14 +68,29 @@ std::vector<T> integers(int64_t count, int seed) {
   return storage;
 }
 
+// The special functions have formulas of their own there, for orders 0 and 1.
+template <class T>
+void move_to_the_real_axis(Kind kind, int64_t count, std::vector<T>& storage) {
+  for (int64_t i = 0; i < count; ++i) {
+    const int32_t whole = kind == kBranch ? static_cast<int32_t>(i / 7 % 15 - 2) : 0;
+    if (kind == kComplex) {
+      storage[2 * i + 1] = 0;
+    } else if (kind == kReal) {
+      storage[i] = static_cast<T>(i / 3 % 2);
+    } else {
+      memcpy(reinterpret_cast<char*>(storage.data()) + i * sizeof whole, &whole, sizeof whole);
+    }
+  }
+}
+
 // With and without slopes, and with each of several operands in turn a scalar. Buffers of reals
 // have their exact size. If `in_place`, the first value replaces the first operand where it can.
 template <class T, class Run>
 uint64_t hash_of(int op, Run run, bool in_place) {
   const Signature signature = scalar::signature_of(op);
   uint64_t hash = 0xcbf29ce484222325;
-  for (int variant = 0; variant < (signature.operands > 1 ? 2 + signature.operands : 2);
-       ++variant) {
+  const int variants = signature.operands > 1 ? 2 + signature.operands : 2;
+  for (int variant = 0; variant < variants + (op >= kWofz); ++variant) {
     ElementwiseCall call{};
     call.count = variant < 2 ? kCount : kCount / 16 + 1;
     call.is_double = sizeof(T) == 8;
@@ -83,10 +98,11 @@ uint64_t hash_of(int op, Run run, bool in_place) {
     std::vector<T> inputs[kMaxOperands], outputs[kMaxResults];
     for (int k = 0; k < signature.operands; ++k) {
       const Kind kind = signature.operand_kinds[k];
-      call.is_scalar[k] = variant == 2 + k;
+      call.is_scalar[k] = variant == 2 + k && variant < variants;
       inputs[k] = kind != kComplex && kind != kReal ? integers<T>(call.count, k)
                   : call.is_scalar[k]               ? std::vector<T>(parts_of(kind), T(1.25))
                                                     : hazards<T>(call.count * parts_of(kind), k);
+      if (variant == variants) move_to_the_real_axis(kind, call.count, inputs[k]);
       call.operands[k] = inputs[k].data();
     }
     for (int k = 0; k < signature.values + call.with_slopes * signature.slopes; ++k) {

@@ -10,7 +10,7 @@
 #pragma once
 
 #include "xla_kernels/math/arithmetic/polynomial.h"
-#include "xla_kernels/math/op.h"
+#include "xla_kernels/math/lifting.h"
 
 namespace jaxcomplex::JC_TARGET {
 
@@ -18,7 +18,13 @@ struct IsTotal {};
 
 template <class Symmetry>
 struct Total : Symmetry, IsTotal {
-  static constexpr bool kHasOneBody = false;
+  static constexpr bool kHasOneBody = false, kLifts = true;
+
+  // Where a tiny coordinate may be lifted (lifting.h).
+  template <class V>
+  static JC_INLINE MaskOf<V> may_lift(Complex<V>) {
+    return V(0) == 0;
+  }
 
   template <class V, class... Rest>
   static JC_INLINE MaskOf<V> ordinary(Complex<V>, Rest...) {
@@ -39,8 +45,10 @@ JC_INLINE ResultsOf<F, V> evaluate_total(Which formula, const Numbers<V, Indices
                                          bool with_slopes) {
   using A = std::conditional_t<sizeof(T) == sizeof(double), Dw<V>, V>;
   const OperandsOf<F, V> folded = F::template fold<F>(x);
-  const ResultsOf<F, V> results =
-      F::template evaluate<A>(formula, with_slopes, argument<F, i>(folded)...);
+  const auto at = [&](const OperandsOf<F, V>& operands) JC_INLINE_LAMBDA {
+    return F::template evaluate<A>(formula, with_slopes, argument<F, i>(operands)...);
+  };
+  const ResultsOf<F, V> results = by_lifting < F, kHasTwoWords<A> && F::kLifts > (folded, at);
   return select((has_nan(x[i]) | ...), ResultsOf<F, V>::filled(kNaN),
                 F::template unfold<F>(results, x));
 }

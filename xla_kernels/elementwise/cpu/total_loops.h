@@ -13,8 +13,14 @@ JC_OUTLINE int sweep_total(const Buffers<double>& given, int count) {
   const Buffers<double> buffers = given;
   const bool with_slopes = BufferLayout{signature_of<F>()}.slopes_of(buffers) > 0;
   for (int i = 0; i < count; i += V::kWidth) {
-    const auto results =
-        evaluate_total<F, T>(Formula<kFormula>{}, load_operands<F, V>(buffers, i), with_slopes);
+    const OperandsOf<F, V> operands = load_operands<F, V>(buffers, i);
+    // Sorting is the first to read a batch, and too quick to hide the wait for it.
+    prefetch_buffers<F, V, kBatch>(buffers, i, FirstIndices<F::OperandKinds::kCount>{},
+                                   FirstIndices<1>{});
+    // Derivative rules pass NaN wherever they need no result.
+    const auto results = all(has_nan(operands))
+                             ? ResultsOf<F, V>::filled(kNaN)
+                             : evaluate_total<F, T>(Formula<kFormula>{}, operands, with_slopes);
     store_results<F>(buffers, i, results, FirstIndices<kResultCount<F>>{});
   }
   return count;

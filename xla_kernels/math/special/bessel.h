@@ -21,6 +21,7 @@
 #pragma once
 
 #include "xla_kernels/math/special/shared/bessel_recurrence.h"
+#include "xla_kernels/math/special/shared/real_bessel.h"
 #include "xla_kernels/math/symmetry.h"
 #include "xla_kernels/math/total_op.h"
 
@@ -37,7 +38,8 @@ constexpr double kHighestBesselOrder = 1000, kHighestBesselShift = 64;
 //   kSmall          the same for |w| < 1, where K starts from Temme's series
 //   kFar            both start from Hankel's expansion, and recur upward
 //   kDecayingAlone  K starts from the polynomial, and I is not needed
-enum BesselFormula { kModerate, kSmall, kFar, kDecayingAlone };
+//   kRealAxis       neither: shared/real_bessel.h has orders 0 and 1 on the real axis
+enum BesselFormula { kModerate, kSmall, kFar, kDecayingAlone, kRealAxis };
 
 // The operands decoded, for z in the upper half-plane. The order is `given` + `shift`, and is kept
 // as a whole number and a fraction because that sum would round.
@@ -191,21 +193,80 @@ JC_SHARED_BY_OPS WithExponent<A> combined(const BesselCase<V>& c, const Connecti
 // Worst of spherical_in in complex128: 0.66 at 0.0, -10.22448387982686+12.535087998500371j
 // Worst of spherical_kn in complex64: 0.67 at 3.0, 1.7054725-0.37914523j
 // Worst of spherical_kn in complex128: 0.75 at 14.0, -6.138481293449674-9.28669793413595j
-// Bits of bessel: 5891f677b2cc2711 9687e49961d8e1d6
+// Bits of bessel: d624ac2cc08ba606 f68dd1d1841de459
 struct Bessel : Total<Mirrored> {
   using OperandKinds = Kinds<kReal, kComplex, kBranch, kInteger>;
-  static constexpr int kSlopes = 2, kFormulas = 4;
+  static constexpr int kSlopes = 2, kFormulas = 5;
   static constexpr bool kHasOneBody = true;
 
   template <class V>
   static JC_INLINE V formula(V order, Complex<V> z, V kind, V shift) {
-    return BesselCase<V>(order, z, kind, shift).formula();
+    const MaskOf<V> is_real = has_real_formula(order, z, kind, shift);
+    if (all(is_real)) return kRealAxis;
+    return select(is_real, V(kRealAxis), BesselCase<V>(order, z, kind, shift).formula());
+  }
+
+  // J and I are even or odd, and so have it on the left too. Only I and K have it when scaled.
+  template <class V>
+  static JC_INLINE MaskOf<V> has_real_formula(V order, Complex<V> z, V kind, V shift) {
+    const MaskOf<V> on_axis = (z.im == 0) & ((order == -shift) | (order == V(1) - shift));
+    if (!any(on_axis)) return on_axis;
+    const V size = abs(z.re);
+    const MaskOf<V> entire = (kind == kBesselJ) | (kind == kBesselI) | (kind == kBesselI + 8);
+    const MaskOf<V> cut =
+        (kind == kBesselY) | (abs(kind) == kHankel) | (kind == kBesselK) | (kind == kBesselK + 8);
+    return on_axis & (size > kRealBesselStart) & (size < kRealBesselEnd) &
+           (abs(shift) < kHighestBesselShift) & (entire | (cut & (z.re > 0)));
+  }
+
+  // The slope at order 0 is the function at order 1, or minus that, and the slope at order 1 is
+  // the function at order 0, or minus that, less itself over x.
+  template <class A, class V>
+  static JC_SHARED_BY_OPS Results<V, 3> on_real_axis(bool with_slopes, const V& given,
+                                                     const V& order, const V& kind) {
+    const MaskOf<V> odd = order == 1, scaled = kind > 8, modified = kind > kHankel;
+    const V x = min(max(abs(given), kRealBesselStart), kRealBesselEnd);
+    const RealArgument<A> at =
+        real_argument<A>(x, with_slopes || !all(odd), with_slopes || any(odd));
+    Results<V, 3> r = Results<V, 3>::filled(0);
+    if (!all(modified)) {
+      Complex<A> h[2];
+      real_hankel(at, !all(kind == kBesselJ), h);
+      const auto part = [&](Complex<V> w) JC_INLINE_LAMBDA {
+        return Complex<V>{select(kind == kBesselY, w.im, w.re),
+                          select(abs(kind) == kHankel, times_sign(w.im, kind), V(0))};
+      };
+      const Complex<V> value = part(rounded(select(odd, h[1], h[0])));
+      r = {value,
+           with_slopes ? part(rounded(select(odd, h[0] - h[1] * at.over, -h[1]))) : value,
+           {0, 0}};
+    }
+    const MaskOf<V> is_k = (kind == kBesselK) | (kind == kBesselK + 8);
+    for (int k = 0; k < 2; ++k) {
+      const MaskOf<V> own = k ? is_k : modified & !is_k;
+      if (!any(own)) continue;
+      const RealModified<A> f = real_modified(at, k, scaled);
+      const V value = f.growth.times(select(odd, f.second, f.first));
+      V slope = 0, damped = 0;
+      if (with_slopes) {
+        const A fall = select(odd, f.second * at.over, as<A>(V(0)));
+        const A other = select(odd, f.first, f.second), gap = negate_if(odd, f.gap);
+        slope = f.growth.times(normalised((k ? -other : other) - fall));
+        damped = select(scaled, f.growth.times(normalised((k ? -gap : gap) - fall)), V(0));
+      }
+      r = select(own, Results<V, 3>{{value, 0}, {slope, 0}, {damped, 0}}, r);
+    }
+    const MaskOf<V> flips = (given < 0) & !odd;
+    return {{negate_if((given < 0) & odd, r[0].re), r[0].im},
+            {negate_if(flips, r[1].re), r[1].im},
+            {negate_if(flips, r[2].re), 0}};
   }
 
   template <class A, class V>
   static JC_SHARED_BY_OPS Results<V, 3> evaluate(int formula, bool with_slopes, const V& order,
                                                  const Complex<V>& z, const V& kind,
                                                  const V& shift) {
+    if (formula == kRealAxis) return on_real_axis<A>(with_slopes, z.re, order + shift, kind);
     BesselCase<V> c(order, z, kind, shift);
     // Lanes that are invalid or belong to another formula get a cheap case, since the loops run as
     // long as any lane needs.

@@ -4,10 +4,13 @@
 // The formulas below multiply w by exp(z^2), or subtract exp(-z^2) or a constant. Those steps are
 // applied to R and C apart, so that exponentials which would overflow or cancel are never formed.
 //
+// On the real axis, each op has a last, shorter formula from shared/real_errors.h.
+//
 // Budget, in norm: 0.71 for rounding both parts, and under 0.1 for the rest.
 #pragma once
 
 #include "xla_kernels/math/special/shared/faddeeva.h"
+#include "xla_kernels/math/special/shared/real_errors.h"
 #include "xla_kernels/math/symmetry.h"
 #include "xla_kernels/math/total_op.h"
 
@@ -26,11 +29,6 @@ template <class V>
 JC_INLINE V odd_faddeeva_formula(Complex<V> z) {
   return select(norm(z) < 1, V(2), faddeeva_formula(z));
 }
-
-template <class N>
-struct ValueAndSlope {
-  N value, slope;
-};
 
 // The term weight * exp(-z^2), and its slope.
 template <class A, class V>
@@ -131,13 +129,30 @@ JC_INLINE Results<V, 2> at_infinity(V grows, V other, const Results<V, 2>& resul
 // erfcx(z) = w(iz), and for Re z < 0 that is 2 exp(z^2) - w(-iz).
 // Worst of erfcx in complex64: 0.70 at -6.3447676-7.973177j
 // Worst of erfcx in complex128: 0.70 at 8.66586921190189e+307-7.41491917191751e+307j
-// Bits of erfcx: 3a34261d4193d309 6c592f7ccea58e1b
+// Bits of erfcx: 7a0efc89c6818240 3d769f4336ef0af7
 struct Erfcx : Total<Mirrored> {
-  static constexpr int kFormulas = 2;
+  static constexpr int kFormulas = 3;
 
   template <class V>
   static JC_INLINE V formula(Complex<V> z) {
-    return faddeeva_formula(z);
+    return select(has_real_error_formula(z.re, z.im), V(2), faddeeva_formula(z));
+  }
+
+  // A lifted x would hide exp(-y^2) in the real part.
+  template <class V>
+  static JC_INLINE MaskOf<V> may_lift(Complex<V> z) {
+    return (z.im < 16) | (z.im > 28);
+  }
+
+  template <class A, class V>
+  static JC_INLINE Results<V, 2> evaluate(Formula<2>, bool with_slopes, Complex<V> z) {
+    ValueAndSlope<A> f = real_erfcx<A>(abs(z.re), with_slopes);
+    if (const MaskOf<V> left = z.re < 0; any(left)) {
+      const A growth = twice(real_gaussian<A>(z.re, 1));
+      f.value = select(left, growth - f.value, f.value);
+      f.slope = select(left, growth * twice(min(z.re, -0x1p-100)) + f.slope, f.slope);
+    }
+    return real_results(rounded(f.value), rounded(f.slope), -0.0);
   }
 
   template <class A, int kFormula, class V>
@@ -158,8 +173,26 @@ struct Erfcx : Total<Mirrored> {
 // Worst of wofz in complex128: 0.70 at 8.66586921190189e+307-7.41491917191751e+307j
 // Worst of Re wofz in complex64: 0.50 at -185.46695-320.19876j
 // Worst of Re wofz in complex128: 0.57 at 3.2072228505194864e+307+4.0572726058545516e+307j
-// Bits of wofz: 056f6b2bd22072da cf036e2f15ce83d0
+// Bits of wofz: 163bd35d16e91cf7 d7652056842a500e
 struct Wofz : Erfcx {
+  template <class V>
+  static JC_INLINE V formula(Complex<V> z) {
+    return select(has_real_error_formula(z.im, z.re), V(2), faddeeva_formula(z));
+  }
+
+  // erfcx(iy) = exp(-y^2) - 2i dawsn(y) / sqrt(pi).
+  template <class A, int kFormula, class V>
+  static JC_INLINE Results<V, 2> evaluate(Formula<kFormula> part, bool with_slopes, Complex<V> z) {
+    if constexpr (kFormula < 2) {
+      return Erfcx::evaluate<A>(part, with_slopes, z);
+    } else {
+      const A gaussian = real_gaussian<A>(z.im, -1), factor = two_over_root_pi<A>();
+      const ValueAndSlope<A> d = real_dawson<A>(z.im, with_slopes);
+      return {{rounded(gaussian) * kGaussianUnit, -times_any(d.value * factor, z.im)},
+              {-rounded(d.slope * factor), times_any(gaussian, z.im) * (2 * kGaussianUnit)}};
+    }
+  }
+
   template <class F, class X>
   static JC_INLINE X fold(const X& x) {
     return Erfcx::fold<F>(X{-times_i(x[0])});
@@ -174,13 +207,18 @@ struct Wofz : Erfcx {
 // erfc(z) = exp(-z^2) w(iz), and for Re z < 0 that is 2 - erfc(-z).
 // Worst of erfc in complex64: 0.58 at 11.606855+6.956868j
 // Worst of erfc in complex128: 0.63 at 33.889253106256774-21.106642063285168j
-// Bits of erfc: 6c3f48fd2ae1ec67 d6ee23736e6a2188
+// Bits of erfc: 86a3ba6edb73f38a 2d6d614e9d28005c
 struct Erfc : Total<Mirrored> {
-  static constexpr int kFormulas = 2;
+  static constexpr int kFormulas = 3;
 
   template <class V>
   static JC_INLINE V formula(Complex<V> z) {
-    return faddeeva_formula(z);
+    return Erfcx::formula(z);
+  }
+
+  template <class A, class V>
+  static JC_INLINE Results<V, 2> evaluate(Formula<2>, bool, Complex<V> z) {
+    return real_erfc<A>(z.re, true);
   }
 
   template <class A, int kFormula, class V>
@@ -204,13 +242,18 @@ JC_INLINE Complex<V> with_zeros_of(Complex<V> z, Complex<V> value) {
 // 2 / sqrt(pi) times the sum of (-1)^n z^(2n+1) / (n! (2n + 1)).
 // Worst of erf in complex64: 0.68 at 6e-45-2.1989e-41j
 // Worst of erf in complex128: 0.78 at 6.582749459006437e-308+2.278165e-317j
-// Bits of erf: b9b260ff4925e25b 61e8f09cef8b58af
+// Bits of erf: 4095e1ca5ccf91ea c3ef2ede1cb9a424
 struct Erf : Total<Odd> {
-  static constexpr int kFormulas = 3;
+  static constexpr int kFormulas = 4;
 
   template <class V>
   static JC_INLINE V formula(Complex<V> z) {
-    return odd_faddeeva_formula(z);
+    return select(has_real_error_formula(z.re, z.im), V(3), odd_faddeeva_formula(z));
+  }
+
+  template <class A, class V>
+  static JC_INLINE Results<V, 2> evaluate(Formula<3>, bool, Complex<V> z) {
+    return real_erfc<A>(z.re, false);
   }
 
   template <class A, int kFormula, class V>
@@ -230,20 +273,42 @@ struct Erf : Total<Odd> {
 // erfi(z) = -i erf(iz).
 // Worst of erfi in complex64: 0.68 at 1.4496899-0.43851966j
 // Worst of erfi in complex128: 0.78 at 6.582749459006437e-308+2.278165e-317j
-// Bits of erfi: b15b2720271f41c6 c28a3bb58416d93e
-struct Erfi : Rotated<Erf> {};
+// Bits of erfi: 73351c4aa53af94b 21b56bf80be6b38d
+struct Erfi : Rotated<Erf> {
+  template <class V>
+  static JC_INLINE V formula(Complex<V> z) {
+    return select(has_real_error_formula(z.im, z.re), V(3), odd_faddeeva_formula(z));
+  }
+
+  // erf(iy) = 2i exp(y^2) dawsn(y) / sqrt(pi).
+  template <class A, int kFormula, class V>
+  static JC_INLINE Results<V, 2> evaluate(Formula<kFormula> part, bool with_slopes, Complex<V> z) {
+    if constexpr (kFormula < 3) {
+      return Erf::evaluate<A>(part, with_slopes, z);
+    } else {
+      const A slope = real_gaussian<A>(z.im, 1) * two_over_root_pi<A>();
+      return {{0, times_any(real_dawson<A>(z.im, false).value * slope, z.im)}, {rounded(slope), 0}};
+    }
+  }
+};
 
 // dawsn(z) = sqrt(pi) (w(z) - exp(-z^2)) / 2i. That cancels near 0, so for |z| < 1 it is the Taylor
 // series: the sum of (-2)^n z^(2n+1) / (2n + 1)!!, with the slope 1 - 2z dawsn(z).
 // Worst of dawsn in complex64: 0.64 at -98028.52+98028.52j
 // Worst of dawsn in complex128: 0.66 at 1.624970906890745e+308-8.884860403596741e+307j
-// Bits of dawsn: 75a5256b5abfcec9 63d350749b3e3c7c
+// Bits of dawsn: 69386173d5864d82 4918a6c89400c1b1
 struct Dawsn : Total<Odd> {
-  static constexpr int kFormulas = 3;
+  static constexpr int kFormulas = 4;
 
   template <class V>
   static JC_INLINE V formula(Complex<V> z) {
-    return odd_faddeeva_formula(z);
+    return Erf::formula(z);
+  }
+
+  template <class A, class V>
+  static JC_INLINE Results<V, 2> evaluate(Formula<3>, bool with_slopes, Complex<V> z) {
+    const ValueAndSlope<A> d = real_dawson<A>(z.re, with_slopes);
+    return real_results(times_any(d.value, z.re), rounded(d.slope));
   }
 
   template <class A, int kFormula, class V>
@@ -280,7 +345,7 @@ struct Dawsn : Total<Odd> {
 // that magnifies errors by up to 2|z|^2 / n at each step. Near the origin, double words absorb
 // that, for complex64 too. Far out only the term C exp(-z^2) goes upwards, and the ratios
 // R[n] / R[n-1] come from the same recurrence run downwards.
-// Bits of erfcx_derivative: 986bd267408f5049 eb029886e89ea5d3
+// Bits of erfcx_derivative: cadd443dbce18c69 6e72ab9314b3e48b
 struct ErfcxDerivative : Total<Mirrored> {
   using OperandKinds = Kinds<kComplex, kInteger>;
   static constexpr int kSlopes = 0, kFormulas = 2, kHighest = 16;
@@ -360,11 +425,12 @@ struct ErfcxDerivative : Total<Mirrored> {
 // Worst of voigt_profile in complex64: 0.50 at -5886.571, 2.0836315, 5886.5005
 // Worst of voigt_profile in complex128: 0.59 at -6.1320393454827795e+295, 5.065446548441206e+307,
 //     1.6853316737270751e+295
-// Bits of voigt_profile: 432f004670183938 73999317ebf15021
+// Bits of voigt_profile: a3b6ff75b1f867d5 a8774d01cb3f583c
 struct VoigtProfile : Total<Op> {
   using OperandKinds = Kinds<kReal, kReal, kReal>;
   using ValueKinds = Kinds<kReal>;
   static constexpr int kSlopes = 2, kFormulas = 2;
+  static constexpr bool kLifts = false;  // it does so itself
 
   template <class V>
   static JC_INLINE V formula(V x, V sigma, V gamma) {

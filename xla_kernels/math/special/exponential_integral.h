@@ -19,7 +19,7 @@ namespace jaxcomplex::JC_TARGET {
 
 // Worst of exp1 in complex64: 0.63 at 1.8294464+0.39653865j
 // Worst of exp1 in complex128: 0.77 at 701.8866709044102-1.282599410356066e-13j
-// Bits of exp1: 06e6fe111a93abc2 74da436bf127027f
+// Bits of exp1: b5dd9a8f3741a36b 24123e58a09cc6c3
 struct Exp1 : Total<Mirrored> {
   static constexpr int kFormulas = 3;
   using ContinuedFraction = Formula<0>;

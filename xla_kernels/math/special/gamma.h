@@ -18,7 +18,7 @@
 // Budget, in norm: 0.71 for rounding both parts, and 0.3 for the series.
 #pragma once
 
-#include "xla_kernels/math/special/shared/elementary.h"
+#include "xla_kernels/math/special/shared/real_gamma.h"
 #include "xla_kernels/math/symmetry.h"
 #include "xla_kernels/math/total_op.h"
 
@@ -31,11 +31,30 @@ constexpr double kGammaFar = 256;
 struct GammaOp : Total<Mirrored> {
   static constexpr int kFormulas = 2;
 
+  // Further left, a lifted pole could underflow.
+  template <class V>
+  static JC_INLINE MaskOf<V> may_lift(Complex<V> z) {
+    return (z.re > -100) | !(z.re == round(z.re));
+  }
+
   template <class V, class... Order>
   static JC_INLINE V formula(Complex<V> z, Order...) {
     return select(max(abs(z.re), z.im) > kGammaFar, V(1), V(0));
   }
 };
+
+// Formula 2 is for the real axis, between these ends.
+template <int64_t kLowest, int64_t kHighest>
+struct GammaOpWithAxis : GammaOp {
+  static constexpr int kFormulas = 3;
+
+  template <class V>
+  static JC_INLINE V formula(Complex<V> z) {
+    return select(has_real_gamma_formula(z, kLowest, kHighest), V(2), GammaOp::formula(z));
+  }
+};
+
+constexpr int64_t kRealGammaEnd = int64_t{1} << 40;
 
 // w, and the side that z is on. An infinite coordinate becomes the largest double, where most
 // results have overflowed already.
@@ -111,7 +130,7 @@ JC_SHARED_BY_OPS Stirling<A> stirling(bool far, const Complex<V>& w, bool every_
             as<A>(Complex<V>{1, 0}), as<A>(Complex<V>{0, 0})};
   }
   // With c = w + 4 and q = c^2, the product is c (q (q - 7)^2 - 36).
-  const Complex<A> point = as<A>(w) + 7, c = as<A>(w) + 4;
+  const Complex<A> point = as<A>(unless_tiny(w)) + 7, c = as<A>(unless_tiny(w)) + 4;
   const Complex<A> q = c * c, less_seven = q - 7, both = q * less_seven;
   const Complex<A> factors = c * (both * less_seven - 36);
   Complex<A> slope = factors;
@@ -195,8 +214,23 @@ JC_INLINE Complex<V> at_pole(Complex<V> z, V sign) {
 // takes over. The slope is digamma.
 // Worst of loggamma in complex64: 0.70 at 2.1898603+0.16264422j
 // Worst of loggamma in complex128: 0.73 at 2.2088554175146733+0.13740238198362165j
-// Bits of loggamma: 51d57cf9d6a72b8f 05ee9994eba538ac
-struct Loggamma : GammaOp {
+// Bits of loggamma: d23b5e893b962d86 0c7fd88ac8760c32
+struct Loggamma : GammaOpWithAxis<0, kRealGammaEnd> {
+  template <class A, class V>
+  static JC_INLINE Results<V, 2> evaluate(Formula<2>, bool with_slopes, Complex<V> z) {
+    const RealGamma<A> g = real_gamma<A>(abs(z.re), true, with_slopes);
+    V value = rounded(g.log - real_log(g.factor));
+    value = beside_real_zero<LogGammaAtOne, A>(z.re - 1, value);
+    return {{beside_real_zero<LogGammaAtTwo, A>(z.re - 2, value), 0}, {rounded(g.digamma), 0}};
+  }
+
+  template <class Series, class A, class V>
+  static JC_INLINE V beside_real_zero(V offset, V otherwise) {
+    const MaskOf<V> near = abs(offset) < 0.25;
+    if (!any(near)) return otherwise;
+    return select(near, rounded(series_at<Series>(as<A>(offset)) * offset) + 0, otherwise);
+  }
+
   template <class A, int kFormula, class V>
   static JC_INLINE Results<V, 2> evaluate(Formula<kFormula>, bool with_slopes, Complex<V> z) {
     return either<A>(kFormula == 1, with_slopes, z);
@@ -278,8 +312,13 @@ using ForGamma = std::conditional_t<kFormula == 1, Dw<LanesOf<A>>, A>;
 // The exponential of Stirling's series, over GammaParts' factor. The slope is gamma digamma.
 // Worst of gamma in complex64: 0.66 at 0.30818614-59.444j
 // Worst of gamma in complex128: 0.64 at 0.8961245005650428-5.165036861690662j
-// Bits of gamma: 8c5191c2a88bd07f 28427718be122344
-struct Gamma : GammaOp {
+// Bits of gamma: 5722062df2c30c15 2c005bfcec23d5d2
+struct Gamma : GammaOpWithAxis<-256, 256> {
+  template <class A, class V>
+  static JC_INLINE Results<V, 2> evaluate(Formula<2>, bool with_slopes, Complex<V> z) {
+    return real_gamma_to_the<A>(1, z.re, with_slopes);
+  }
+
   template <class A, int kFormula, class V>
   static JC_INLINE Results<V, 2> evaluate(Formula<kFormula>, bool with_slopes, Complex<V> z) {
     return select(is_pole(z), Results<V, 2>{at_pole(z, z.re), at_pole(z, V(-1))},
@@ -291,8 +330,13 @@ struct Gamma : GammaOp {
 // -digamma / gamma.
 // Worst of rgamma in complex64: 0.68 at -2.1874988-1.2529371j
 // Worst of rgamma in complex128: 0.59 at -71.17377595264601-5.788350181571644j
-// Bits of rgamma: cc3fcc2921d62ee0 3a255720668c1042
-struct Rgamma : GammaOp {
+// Bits of rgamma: 1294fb7f9e5a0c17 79204cec8f7df4bf
+struct Rgamma : GammaOpWithAxis<-256, 256> {
+  template <class A, class V>
+  static JC_INLINE Results<V, 2> evaluate(Formula<2>, bool with_slopes, Complex<V> z) {
+    return real_gamma_to_the<A>(-1, z.re, with_slopes);
+  }
+
   template <class A, int kFormula, class V>
   static JC_INLINE Results<V, 2> evaluate(Formula<kFormula>, bool with_slopes, Complex<V> z) {
     const Results<V, 2> r = gamma_to_the<ForGamma<A, kFormula>>(-1, kFormula == 1, with_slopes, z);
@@ -304,9 +348,14 @@ struct Rgamma : GammaOp {
 // By the formulas at the top of this file. Python takes its derivative from polygamma.
 // Worst of digamma in complex64: 0.65 at 1.8294464+0.39653865j
 // Worst of digamma in complex128: 0.66 at 0.006957208250329753-0.0070904176168144935j
-// Bits of digamma: ce8e4ed6ed756061 beacafd2386d02cd
-struct Digamma : GammaOp {
+// Bits of digamma: 88a53d7695bfdd48 d13aacf30471c9bd
+struct Digamma : GammaOpWithAxis<-kRealGammaEnd, kRealGammaEnd> {
   static constexpr int kSlopes = 0;
+
+  template <class A, class V>
+  static JC_INLINE Results<V, 1> evaluate(Formula<2>, bool, Complex<V> z) {
+    return {{rounded(real_gamma<A>(z.re, false, true).digamma), 0}};
+  }
 
   template <class A, int kFormula, class V>
   static JC_INLINE Results<V, 1> evaluate(Formula<kFormula>, bool, Complex<V> z) {
@@ -327,7 +376,7 @@ struct Digamma : GammaOp {
 // over all integers is a derivative of cot(pi w).
 // Worst of polygamma[8] in complex64: 0.69 at 120.14007+395.94736j
 // Worst of polygamma[1] in complex128: 0.86 at -2.80739244166957e+307-6.486923114700263e+307j
-// Bits of polygamma: b99f3b5fb88b5c30 9ec567387bcd85fc
+// Bits of polygamma: 426e8ac0a33ad650 fc0d46f72ca4b5bc
 struct Polygamma : GammaOp {
   using OperandKinds = Kinds<kComplex, kInteger>;
   static constexpr int kSlopes = 0, kHighest = 16;
@@ -353,7 +402,7 @@ struct Polygamma : GammaOp {
     WithExponent<A> pole{raised(over_w.fraction, n + 1), over_w.k * (n + 1)};
     if (any(r.left)) pole = select(r.left, cotangent_derivative<A>(n, r.w), pole);
 
-    WithExponent<A> sum = far ? tail(n, over_w) : shifted_sum<A>(n, r.w);
+    WithExponent<A> sum = far ? tail(n, over_w) : shifted_sum<A>(n, unless_tiny(r.w));
     // `sum` is over k >= 1. `pole` is the term k = 0 on the right, and the sum over all k on the
     // left.
     sum.fraction = negate_if(r.left, sum.fraction);

@@ -25,7 +25,7 @@ namespace jaxcomplex::JC_TARGET {
 
 // Worst of lambertw[-1] in complex64: 0.67 at 0.19158311j
 // Worst of lambertw[1] in complex128: 0.68 at -6.260144391432899e-239+0.07691467530679165j
-// Bits of lambertw: 567ac81e750e49a2 80a0432d945c2267
+// Bits of lambertw: 5c3a0323e891cfa8 cb20c2336cf2eb20
 struct Lambertw : Total<Mirrored> {
   using OperandKinds = Kinds<kComplex, kBranch>;
   static constexpr int kFormulas = 2;

@@ -246,6 +246,417 @@ struct ReciprocalGammaOdd {
     {-0x1.11d065bfaf067p-37,-0x1.16b58cf85bbf4p-91}}};
 };
 
+// J0(x) / x^0, in x^2, up to 16
+struct J0Series {
+  static constexpr int kFloatTerms = 12, kTerms = 17, kDoubleWords = 6;
+  static constexpr Terms<17> kTable = {{
+    {0x1p+0,0x0p+0}, {-0x1p-2,0x0p+0}, {0x1p-6,0x0p+0},
+    {-0x1.c71c71c71c71cp-12,-0x1.c71c71c71c71cp-66}, {0x1.c71c71c71c71cp-18,0x1.c71c71c71c71cp-72},
+    {-0x1.23456789abcdfp-24,-0x1.23456789abcdfp-84}, {0x1.02e85c0898b71p-31,-0x1.b6edec0692e65p-87},
+    {-0x1.522a43f65486ap-39,0x1.604db055bd075p-93}, {0x1.522a43f65486ap-47,-0x1.604db055bd075p-101},
+    {-0x1.0b313289be0b9p-55,0x1.8824198c6f6e1p-109},
+    {0x1.5601885e63e5dp-64,-0x1.9b0b430eb27b8p-121},
+    {-0x1.69ca9cf3b7f54p-73,0x1.ee6b4638f3a25p-127}, {0x1.4197a7f5154bcp-82,0x1.f414a456b5139p-141},
+    {-0x1.e725594ee52e9p-92,-0x1.347419f4f4e12p-146},
+    {0x1.3e22d70ef3b5fp-101,-0x1.c01f1502b9c8dp-157},
+    {-0x1.69f7da8510bcdp-111,0x1.4c44016cdd3c9p-165},
+    {0x1.69f7da8510bcdp-121,-0x1.4c44016cdd3c9p-175}}};
+};
+
+// I0(x) / x^0, in x^2, up to 64
+struct I0Series {
+  static constexpr int kFloatTerms = 18, kTerms = 24, kDoubleWords = 12;
+  static constexpr Terms<24> kTable = {{
+    {0x1p+0,0x0p+0}, {0x1p-2,0x0p+0}, {0x1p-6,0x0p+0},
+    {0x1.c71c71c71c71cp-12,0x1.c71c71c71c71cp-66}, {0x1.c71c71c71c71cp-18,0x1.c71c71c71c71cp-72},
+    {0x1.23456789abcdfp-24,0x1.23456789abcdfp-84}, {0x1.02e85c0898b71p-31,-0x1.b6edec0692e65p-87},
+    {0x1.522a43f65486ap-39,-0x1.604db055bd075p-93}, {0x1.522a43f65486ap-47,-0x1.604db055bd075p-101},
+    {0x1.0b313289be0b9p-55,-0x1.8824198c6f6e1p-109},
+    {0x1.5601885e63e5dp-64,-0x1.9b0b430eb27b8p-121},
+    {0x1.69ca9cf3b7f54p-73,-0x1.ee6b4638f3a25p-127}, {0x1.4197a7f5154bcp-82,0x1.f414a456b5139p-141},
+    {0x1.e725594ee52e9p-92,0x1.347419f4f4e12p-146},
+    {0x1.3e22d70ef3b5fp-101,-0x1.c01f1502b9c8dp-157},
+    {0x1.69f7da8510bcdp-111,-0x1.4c44016cdd3c9p-165},
+    {0x1.69f7da8510bcdp-121,-0x1.4c44016cdd3c9p-175},
+    {0x1.40a2dc2460523p-131,0x1.29299f942bdf2p-186},
+    {0x1.faaf2fa1c79e5p-142,0x1.75db5b524ee93p-196},
+    {0x1.674f8e46c208cp-152,-0x1.49da84e9afa9cp-209},
+    {0x1.cbeaf38dc529fp-163,-0x1.537f1f818cbfp-217},
+    {0x1.0afb53e9cec0bp-173,-0x1.4dc86a3d029b9p-228},
+    {0x1.1a6d4e307528fp-184,-0x1.7330e172c8416p-238},
+    {0x1.1159d2b18fe1fp-195,-0x1.844c5882736c4p-249}}};
+};
+
+// (log(x) J0(x) - 0 / x - pi Y0(x) / 2) / x^0, in x^2, up to 16
+struct Y0RestSeries {
+  static constexpr int kFloatTerms = 13, kTerms = 18, kDoubleWords = 8;
+  static constexpr Terms<18> kTable = {{
+    {0x1.dadb014541eb2p-4,0x1.be095d05c0a81p-62}, {-0x1.1dadb014541ebp-2,-0x1.037c12ba0b815p-57},
+    {0x1.9dadb014541ebp-6,0x1.037c12ba0b815p-61}, {-0x1.bb90e85debf56p-11,0x1.07eec845045e4p-65},
+    {0x1.f4747696cf839p-17,0x1.30f4c5f3df3p-71}, {-0x1.5d6b13b0d88cap-23,-0x1.52fcaeee73fd1p-77},
+    {0x1.4c2b6e8177e1ap-30,-0x1.3127e7a5114bp-84}, {-0x1.ca0246d234e72p-38,-0x1.09e5ad5685b51p-92},
+    {0x1.df24eb119a2f9p-46,-0x1.183e5b5dac36dp-101},
+    {-0x1.896d55d330a18p-54,0x1.ad95e64dfe5fcp-108}, {0x1.0457eed1338a8p-62,0x1.d22e44e01e3e3p-116},
+    {-0x1.1ba0912032c51p-71,-0x1.845ae65467b01p-126},
+    {0x1.02d01b9c64afp-80,-0x1.6f8440db8a939p-134}, {-0x1.916a89d6900bep-90,0x1.fad9cbc83a454p-144},
+    {0x1.0bd490cbbc8bap-99,0x1.801cb93d6484cp-154},
+    {-0x1.36c3a2fba901ap-109,0x1.e47a76c8fc90dp-163},
+    {0x1.3c6b8265bd449p-119,-0x1.19ab86ceb005cp-173},
+    {-0x1.1d01131755ce5p-129,-0x1.1a04eadcde1a6p-186}}};
+};
+
+// (log(x) I0(x) + 0 / x + K0(x)) / x^0, in x^2, up to 1
+struct K0RestSeries {
+  static constexpr int kFloatTerms = 7, kTerms = 10, kDoubleWords = 3;
+  static constexpr Terms<10> kTable = {{
+    {0x1.dadb014541eb2p-4,0x1.be095d05c0a81p-62}, {0x1.1dadb014541ebp-2,0x1.037c12ba0b815p-57},
+    {0x1.9dadb014541ebp-6,0x1.037c12ba0b815p-61}, {0x1.bb90e85debf56p-11,-0x1.07eec845045e4p-65},
+    {0x1.f4747696cf839p-17,0x1.30f4c5f3df3p-71}, {0x1.5d6b13b0d88cap-23,0x1.52fcaeee73fd1p-77},
+    {0x1.4c2b6e8177e1ap-30,-0x1.3127e7a5114bp-84}, {0x1.ca0246d234e72p-38,0x1.09e5ad5685b51p-92},
+    {0x1.df24eb119a2f9p-46,-0x1.183e5b5dac36dp-101},
+    {0x1.896d55d330a18p-54,-0x1.ad95e64dfe5fcp-108}}};
+};
+
+// J1(x) / x^1, in x^2, up to 16
+struct J1Series {
+  static constexpr int kFloatTerms = 11, kTerms = 16, kDoubleWords = 6;
+  static constexpr Terms<16> kTable = {{
+    {0x1p-1,0x0p+0}, {-0x1p-4,0x0p+0}, {0x1.5555555555555p-9,0x1.5555555555555p-63},
+    {-0x1.c71c71c71c71cp-15,-0x1.c71c71c71c71cp-69}, {0x1.6c16c16c16c17p-21,-0x1.f49f49f49f49fp-76},
+    {-0x1.845c8a0ce5129p-28,-0x1.5b66c77d88e9ap-82}, {0x1.27e4fb7789f5cp-35,0x1.cbbc05b4fa99ap-89},
+    {-0x1.522a43f65486ap-43,0x1.604db055bd075p-97}, {0x1.2c9758daf5cdp-51,-0x1.39289cbdfd5bdp-105},
+    {-0x1.ab81ea75fcdf4p-60,-0x1.7f8c7b0b68397p-115},
+    {0x1.f17697cf1cf13p-69,-0x1.4fa7011c9dfe6p-124},
+    {-0x1.e2637bef9ff1ap-78,-0x1.770f7b4107cebp-136},
+    {0x1.8bce58901a35ep-87,-0x1.c561aae8f9091p-141},
+    {-0x1.165e7c2d153f3p-96,-0x1.df93367675c11p-154},
+    {0x1.53585cdcbfb1p-106,-0x1.ddff05583da3p-162},
+    {-0x1.69f7da8510bcdp-116,0x1.4c44016cdd3c9p-170}}};
+};
+
+// I1(x) / x^1, in x^2, up to 64
+struct I1Series {
+  static constexpr int kFloatTerms = 17, kTerms = 23, kDoubleWords = 10;
+  static constexpr Terms<23> kTable = {{
+    {0x1p-1,0x0p+0}, {0x1p-4,0x0p+0}, {0x1.5555555555555p-9,0x1.5555555555555p-63},
+    {0x1.c71c71c71c71cp-15,0x1.c71c71c71c71cp-69}, {0x1.6c16c16c16c17p-21,-0x1.f49f49f49f49fp-76},
+    {0x1.845c8a0ce5129p-28,0x1.5b66c77d88e9ap-82}, {0x1.27e4fb7789f5cp-35,0x1.cbbc05b4fa99ap-89},
+    {0x1.522a43f65486ap-43,-0x1.604db055bd075p-97}, {0x1.2c9758daf5cdp-51,-0x1.39289cbdfd5bdp-105},
+    {0x1.ab81ea75fcdf4p-60,0x1.7f8c7b0b68397p-115}, {0x1.f17697cf1cf13p-69,-0x1.4fa7011c9dfe6p-124},
+    {0x1.e2637bef9ff1ap-78,0x1.770f7b4107cebp-136}, {0x1.8bce58901a35ep-87,-0x1.c561aae8f9091p-141},
+    {0x1.165e7c2d153f3p-96,0x1.df93367675c11p-154}, {0x1.53585cdcbfb1p-106,-0x1.ddff05583da3p-162},
+    {0x1.69f7da8510bcdp-116,-0x1.4c44016cdd3c9p-170},
+    {0x1.54ad09e6a6575p-126,0x1.5dde1cc6b74e9p-180},
+    {0x1.1d028acb00491p-136,0x1.24b635e4c632ep-194},
+    {0x1.aaae78f4066a6p-147,0x1.9e13208a9fd9ap-202},
+    {0x1.1f72d8389b3a3p-157,0x1.57a1189e10114p-212},
+    {0x1.5e69de22df5cep-168,0x1.c9e8f48fec93dp-223},
+    {0x1.84564b82a1184p-179,0x1.03399404594c4p-234},
+    {0x1.88f11edf3ed4cp-190,0x1.1d240c47a145ep-248}}};
+};
+
+// (log(x) J1(x) - 1 / x - pi Y1(x) / 2) / x^1, in x^2, up to 16
+struct Y1RestSeries {
+  static constexpr int kFloatTerms = 11, kTerms = 16, kDoubleWords = 6;
+  static constexpr Terms<16> kTable = {{
+    {0x1.3b5b6028a83d6p-2,0x1.037c12ba0b815p-56}, {-0x1.5dadb014541ebp-4,-0x1.037c12ba0b815p-59},
+    {0x1.303ae729ff30fp-8,-0x1.e264dd50350ddp-62}, {-0x1.d802af7a5dbc8p-14,0x1.eb7d012892972p-68},
+    {0x1.a291822473f2fp-20,-0x1.88cf6afd16ea8p-78}, {-0x1.e212a001aa46fp-27,-0x1.fd1fdc38805b2p-81},
+    {0x1.8630abd83ba61p-34,-0x1.4c549ad19d196p-88}, {-0x1.d49398f1e78b6p-42,0x1.c11cc02c28333p-96},
+    {0x1.b24176f948c55p-50,-0x1.ee0f0496b5608p-105},
+    {-0x1.4015e46406dd9p-58,-0x1.de1d6ee6b49bfp-114},
+    {0x1.80559d1876ef2p-67,0x1.52b82b72eb179p-121}, {-0x1.7f31cacac2b15p-76,0x1.e784e3dddab4p-130},
+    {0x1.4258454bb73f4p-85,0x1.338c4472cd7bfp-140},
+    {-0x1.cfbb72084e258p-95,-0x1.61d9412abaadfp-149}, {0x1.20837916e45p-104,0x1.5465b8a66cf2bp-158},
+    {-0x1.399792b0b3231p-114,-0x1.01da026853697p-169}}};
+};
+
+// (log(x) I1(x) + 1 / x - K1(x)) / x^1, in x^2, up to 1
+struct K1RestSeries {
+  static constexpr int kFloatTerms = 6, kTerms = 10, kDoubleWords = 3;
+  static constexpr Terms<10> kTable = {{
+    {0x1.3b5b6028a83d6p-2,0x1.037c12ba0b815p-56}, {0x1.5dadb014541ebp-4,0x1.037c12ba0b815p-59},
+    {0x1.303ae729ff30fp-8,-0x1.e264dd50350ddp-62}, {0x1.d802af7a5dbc8p-14,-0x1.eb7d012892972p-68},
+    {0x1.a291822473f2fp-20,-0x1.88cf6afd16ea8p-78}, {0x1.e212a001aa46fp-27,0x1.fd1fdc38805b2p-81},
+    {0x1.8630abd83ba61p-34,-0x1.4c549ad19d196p-88}, {0x1.d49398f1e78b6p-42,-0x1.c11cc02c28333p-96},
+    {0x1.b24176f948c55p-50,-0x1.ee0f0496b5608p-105},
+    {0x1.4015e46406dd9p-58,0x1.de1d6ee6b49bfp-114}}};
+};
+
+// Chebyshev: erfcx(x) (x + 4)^1, in (x - 4) / (x + 4)
+struct ErfcxFit {
+  static constexpr int kFloatTerms = 13, kTerms = 25, kDoubleWords = 4;
+  static constexpr Terms<25> kTable = {{
+    {0x1.a1d12aa2b99e3p+0,0x1.f7202abe67e2cp-54}, {-0x1.81640da73db47p+0,0x1.ffbd6f385fd9bp-55},
+    {0x1.2e3e9be35bb8p-1,-0x1.09a8342140166p-55}, {-0x1.961696aa87e14p-3,0x1.2ed0da680ff51p-62},
+    {0x1.d231a0d655c7p-5,-0x1.52385dae0fbb1p-59}, {-0x1.c35875e50d6e9p-7,-0x1.2fe86e8c10431p-64},
+    {0x1.65b29b3cf475cp-9,0x1.34716c02831cfp-63}, {-0x1.b1b5c1f5a252cp-12,0x1.f3069131c82ebp-66},
+    {0x1.466f92ca87aabp-15,0x1.f2f8af255f4acp-71}, {0x1.0174a6a133f01p-21,-0x1.2c0538c63ad0dp-76},
+    {-0x1.d3079e0a0819ep-21,-0x1.b9c1cc46d75d5p-75}, {0x1.04344d3c6c2bcp-23,-0x1.dc174b60f0d5ep-77},
+    {0x1.0494fd49213acp-28,-0x1.916cc40aae31fp-83}, {-0x1.daa077c106015p-29,0x1.0be6593b9e211p-87},
+    {0x1.2e3d9a50f6625p-32,-0x1.ad26da5dcdf5bp-89}, {0x1.2bae5cbd0194bp-34,-0x1.15ea3348d5ef7p-88},
+    {-0x1.dd6663527f654p-37,0x1.77536347c8d25p-94}, {-0x1.26838df279a75p-40,-0x1.0afa075694abap-95},
+    {0x1.11174a8a377d5p-41,0x1.f92b40b333af6p-102}, {0x1.30c2460a986e5p-47,0x1.aea34f6dee9c9p-102},
+    {-0x1.28af88d28c6b1p-46,-0x1.bf956899b9527p-106},
+    {0x1.23dc4089147d6p-52,0x1.a27616a2d8678p-107}, {0x1.4be1ee5d97426p-51,0x1.c40d1b2d12fecp-105},
+    {-0x1.50943359c9b4cp-56,-0x1.0a05d19eacdcdp-110},
+    {-0x1.89f4a39b7844ep-56,0x1.35cba9e9279c2p-111}}};
+};
+
+// Chebyshev: dawsn(x) (2x^2 + 1) / x, in (x^2 - 24) / (x^2 + 24)
+struct DawsonFit {
+  static constexpr int kFloatTerms = 23, kTerms = 45, kDoubleWords = 6;
+  static constexpr Terms<45> kTable = {{
+    {0x1.240d2fe4e3e42p+0,-0x1.a48ec1c402058p-54}, {-0x1.a8af8c9024b14p-3,-0x1.ba22acdeba1edp-58},
+    {0x1.3171133771941p-4,-0x1.b5cf0c89983d6p-61}, {0x1.5e9f4680843aep-6,-0x1.6bc0257157f1cp-60},
+    {-0x1.358af9b4d1b8bp-4,0x1.d1923b71c45d1p-58}, {0x1.7cb3b47769bc7p-4,-0x1.a600a7290db1fp-58},
+    {-0x1.5bdaa12d7153cp-4,0x1.b665302fe440ap-58}, {0x1.07fefd1de4fa1p-4,-0x1.007587c23c857p-60},
+    {-0x1.5800978eb5e2fp-5,0x1.4537c9947018cp-59}, {0x1.83a1309e9d8a6p-6,-0x1.71715a9d143fcp-61},
+    {-0x1.76b676bd4d6f4p-7,0x1.2bc026d5c2958p-61}, {0x1.2f134f174e593p-8,-0x1.89e7edadd4498p-62},
+    {-0x1.82e86961e8d43p-10,-0x1.01de50fe32ae7p-64}, {0x1.485a813738e67p-12,-0x1.7b78046771542p-67},
+    {-0x1.953a9fa42068cp-18,-0x1.e6a17bb2d3025p-72},
+    {-0x1.c8bac53bbe6a5p-16,-0x1.128c3191665cfp-72}, {0x1.6fe27af6a4859p-17,0x1.d77e2a1411dc8p-72},
+    {-0x1.1306210a7a4ep-20,-0x1.7ca03cf7c2b84p-75}, {-0x1.cc99f0dde768ap-21,0x1.c90623d50bed5p-77},
+    {0x1.9055654d43159p-22,0x1.7701357257edp-77}, {-0x1.27ca55c68c491p-29,0x1.f470f30289ae6p-83},
+    {-0x1.7f99a8c19c17bp-25,-0x1.061469a7aac5ap-81}, {0x1.6a171ea82dc58p-27,0x1.7fbf76d0bcb17p-81},
+    {0x1.e9cdadc44892fp-29,0x1.5599c4a1071acp-83}, {-0x1.1c877df60bbep-29,0x1.0b1aec9e4e26ap-83},
+    {-0x1.2df34c4deb61ep-33,0x1.8474b22705f59p-90}, {0x1.554969c1850a1p-32,0x1.e3d24f4fe2ca1p-86},
+    {-0x1.72b0a9f09480bp-36,-0x1.8fd5eb12b3f16p-93},
+    {-0x1.7bee116dfe624p-35,-0x1.38a0f1b64c7b8p-90}, {0x1.023d1e79e1fd6p-37,0x1.c62d3d102a609p-91},
+    {0x1.a8e5974eb5e7ep-38,0x1.26781d81f7757p-92}, {-0x1.b08576367e7c4p-40,-0x1.04d279562218cp-94},
+    {-0x1.f4a110cefb219p-41,-0x1.91c059c4d9fb5p-95},
+    {0x1.3b1f0c2d889cfp-42,-0x1.c6c35da311cb7p-103}, {0x1.3fb925f490d0ep-43,0x1.756978e318647p-97},
+    {-0x1.af0a665e6f1f2p-45,0x1.7b673c4296da1p-99},
+    {-0x1.be1944bfc2453p-46,-0x1.7d3ed23b76806p-100},
+    {0x1.184424e89f2a1p-47,0x1.e24e797f9278bp-101}, {0x1.4f8895cddd18ap-48,-0x1.400a30a5706e4p-102},
+    {-0x1.51d2e09bef4dfp-50,0x1.9e881b37ff104p-105},
+    {-0x1.0901bcd322c07p-50,0x1.bd0c493c2e0c6p-105},
+    {0x1.58f93e8ab9958p-53,-0x1.1e86b3a18f97bp-108}, {0x1.aa3b9023f465p-53,0x1.50bd62166ddc1p-109},
+    {-0x1.878c69c1957f8p-57,0x1.6401864b568c8p-113},
+    {-0x1.5232d8364a43ap-55,0x1.cb62e839010e9p-109}}};
+};
+
+// Chebyshev: Re H0(x) sqrt(x) exp(-ix), in 8 / x - 1
+struct Hankel0ReFit {
+  static constexpr int kFloatTerms = 7, kTerms = 20, kDoubleWords = 1;
+  static constexpr Terms<20> kTable = {{
+    {0x1.1bfed09de3ed8p-1,-0x1.04daf4a01e21p-56}, {-0x1.3df24e1e0416p-7,-0x1.4934551bc128fp-63},
+    {-0x1.602e99aa6e885p-13,0x1.fbd354f2e8977p-69}, {0x1.8b117cef1b228p-16,0x1.9a6f0c714dad7p-72},
+    {-0x1.1823ea3318f56p-21,-0x1.05ad74ee30f7dp-79}, {-0x1.3e674a58c8dp-23,0x1.9d8d1c7984653p-77},
+    {0x1.82217c68d219p-26,-0x1.a48c045f860b5p-80}, {-0x1.6d55c6e0ec4b3p-31,0x1.f52cf0b3daa5fp-86},
+    {-0x1.8184d07a7e433p-32,0x1.e172ac83a379dp-89}, {0x1.67767ee396811p-34,-0x1.404859ee0658fp-89},
+    {-0x1.ec648109787ep-38,-0x1.60e36b9ceb0dap-92}, {-0x1.31f0719fce7e7p-40,-0x1.7cba4a84ac295p-94},
+    {0x1.2dac37b079a82p-41,-0x1.8568393e227fep-95}, {-0x1.c7c1d2077aa14p-44,0x1.183aacecd07c7p-98},
+    {0x1.76c1ae7b6cd05p-48,0x1.c471bf6384c2ap-102}, {0x1.e6bfdd84e85dp-49,0x1.02853920def92p-105},
+    {-0x1.8dbce8c45c66cp-50,0x1.c6c1ba62a2915p-109}, {0x1.447dd7a9cff9p-52,-0x1.4b26167337b9ep-108},
+    {-0x1.424729bbdd67fp-56,0x1.3daf77320bbfdp-110},
+    {-0x1.a862d2b69044bp-57,-0x1.3fda91f6aa5d2p-111}}};
+};
+
+// Chebyshev: Im H0(x) sqrt(x) exp(-ix), in 8 / x - 1
+struct Hankel0ImFit {
+  static constexpr int kFloatTerms = 7, kTerms = 20, kDoubleWords = 1;
+  static constexpr Terms<20> kTable = {{
+    {-0x1.24d6e859ad95cp-1,0x1.b4fe3b3abf251p-57}, {-0x1.e4e367002a6a3p-8,-0x1.ce973e14b2329p-63},
+    {0x1.82501ea870f97p-12,-0x1.f4fe854a157e6p-66}, {0x1.6be59b84a1ef2p-19,0x1.fd8146ba86a27p-73},
+    {-0x1.f40d93650e6dbp-20,0x1.9f4f93f4282f2p-74}, {0x1.1932d9a21a84ep-23,0x1.e2104f3ab4b13p-79},
+    {0x1.14d0a6184fc08p-27,-0x1.40d29a48d6501p-83}, {-0x1.b9165c8769addp-29,0x1.820853ae3f11ap-85},
+    {0x1.865109ea75e4fp-32,0x1.6abf13f3d0177p-86}, {0x1.c9476e2d0e76cp-37,-0x1.62df4f36f4205p-92},
+    {-0x1.c9393a4237581p-37,0x1.11dc0d7655624p-91}, {0x1.6b6d3151e1ff4p-39,-0x1.1abb5bd4de981p-96},
+    {-0x1.7ac04ca2c8c0ap-43,-0x1.e448d121bfca5p-101},
+    {-0x1.12a591b8284cbp-44,0x1.f90acdcd66a9cp-98}, {0x1.c9f41f2c776e8p-46,0x1.16ad5753adaf3p-100},
+    {-0x1.5ea99220ee455p-48,-0x1.ec59a6c667f31p-103},
+    {0x1.14cbf0c7c069cp-52,-0x1.deabaa56e012dp-107},
+    {0x1.bff20eacb08c6p-53,-0x1.b5861a05b906fp-107},
+    {-0x1.844f965c77112p-54,-0x1.1177e63a151bep-108},
+    {0x1.5eae652162cep-56,-0x1.8573ab6c0bc5cp-111}}};
+};
+
+// Chebyshev: erfcx'(x) (x + 4)^2, in (x - 4) / (x + 4)
+struct ErfcxSlopeFit {
+  static constexpr int kFloatTerms = 14, kTerms = 27, kDoubleWords = 5;
+  static constexpr Terms<27> kTable = {{
+    {-0x1.4ea99122a9711p+2,0x1.bccfb0946450fp-52}, {0x1.cc6a8cf3f612fp+2,0x1.8ad08978036ccp-52},
+    {-0x1.cbe16547d7838p+1,-0x1.5fa75e521b3p-55}, {0x1.6cdf3b10037acp+0,-0x1.bf5260f042268p-54},
+    {-0x1.d87d229a9dfdcp-2,-0x1.9478ad06be4b7p-56}, {0x1.f2cc3d601ace6p-4,-0x1.ce3ba26a820b3p-60},
+    {-0x1.a197f2cb2a243p-6,0x1.00f9af609a166p-60}, {0x1.ff950636682afp-9,0x1.febafb9ddf4bp-64},
+    {-0x1.51588194f80c8p-12,-0x1.4bf4236b2393p-67}, {-0x1.9df30f45bc3c5p-16,-0x1.8b3e9fe7d7927p-70},
+    {0x1.9448ed8113741p-17,0x1.ef077a9721867p-73}, {-0x1.545c2645e7db7p-20,-0x1.67045fc39f2dfp-75},
+    {-0x1.35ff3594afc4ep-23,0x1.4152af3f866cfp-80}, {0x1.cc9260eb24931p-25,-0x1.37c8b0a129114p-81},
+    {-0x1.d276cec0c97dap-30,0x1.d8d50156c1234p-87}, {-0x1.94b7a2c97110fp-30,-0x1.ca3aad5d35959p-85},
+    {0x1.88ba334624735p-33,0x1.0438155def5a8p-87}, {0x1.36c8920ccecd5p-35,0x1.c9f9b7e8f576dp-90},
+    {-0x1.2251899ece87bp-37,-0x1.1b455d3836f5cp-94},
+    {-0x1.c9eb4aa23af2ep-41,-0x1.bf15cff5b1946p-98}, {0x1.750cb703cfe1bp-42,-0x1.5f1b9a85c85c2p-96},
+    {0x1.60cf9d335d14ep-46,-0x1.ba06ddc7979f3p-100},
+    {-0x1.d6ae1dea21b8cp-47,0x1.ac32bb92ee493p-104},
+    {-0x1.4dd06f1436179p-51,-0x1.ac76e84fa84cdp-105},
+    {0x1.2f17bfffceedbp-51,-0x1.5caf89698bd18p-105},
+    {0x1.c92fe27c3e66bp-56,-0x1.c6606bb7cda3bp-112},
+    {-0x1.9109f2a2557aap-56,0x1.b9cfa05d7d304p-111}}};
+};
+
+// Chebyshev: dawsn'(x) (2x^2 + 1), in (x^2 - 24) / (x^2 + 24)
+struct DawsonSlopeFit {
+  static constexpr int kFloatTerms = 26, kTerms = 51, kDoubleWords = 9;
+  static constexpr Terms<51> kTable = {{
+    {-0x1.d8dc6742ad42fp-1,-0x1.8cede0f178498p-58}, {-0x1.201ef3384f83fp-2,-0x1.58e6c3b1f787p-58},
+    {0x1.e75e19825dde1p-2,0x1.3fea20ece0d68p-56}, {-0x1.1191334919662p-1,0x1.6f8084c96b1f4p-57},
+    {0x1.d8e1f27bd4336p-2,-0x1.14c64644b561p-56}, {-0x1.3bd6d44f4c976p-2,0x1.7240faf73877ap-57},
+    {0x1.1f0c1af8af667p-3,-0x1.52debe12e6e29p-57}, {-0x1.277b3f5e69bdep-7,0x1.0536eee2424a2p-62},
+    {-0x1.01648879686f7p-4,0x1.6b938eb1b7fbdp-58}, {0x1.4d67a941332c1p-4,-0x1.ece1027eff496p-58},
+    {-0x1.150493f64a213p-4,-0x1.12ea041f97b8bp-58}, {0x1.6193a54fc9c54p-5,0x1.1b5dc719f0fe9p-59},
+    {-0x1.65a40e9d54f46p-6,0x1.bf932b53c3e59p-61}, {0x1.16936bb6c8dcap-7,-0x1.0f14dd44183fp-61},
+    {-0x1.25cd7eed9d99dp-9,-0x1.363a6d49fda9dp-63}, {0x1.4f552afc944f2p-13,-0x1.784de91177d3cp-67},
+    {0x1.82908773d2334p-13,0x1.24b1735a9625cp-67}, {-0x1.8cd04c2ef2448p-14,-0x1.360a0f8b68b26p-68},
+    {0x1.ba5274fb1fad2p-17,-0x1.0ce10f6d08356p-71}, {0x1.ebcdefded7adep-18,0x1.ceef88de81aa9p-72},
+    {-0x1.0d930d9f113a6p-18,-0x1.842ea74086b5dp-73}, {0x1.8aa12f9cc0379p-23,0x1.c8e0311c3e99p-77},
+    {0x1.0c6a772629673p-21,0x1.4d86ee0e0a892p-78}, {-0x1.369c653a7d0bp-23,-0x1.1dccc75005c82p-78},
+    {-0x1.5d39939cc951p-25,-0x1.f25c05f23ecd1p-79}, {0x1.f339c9d4b1593p-26,0x1.1b58c40b129p-82},
+    {0x1.33a5d35621eb5p-30,0x1.13a973db9c1f1p-86}, {-0x1.3dc9d570931d8p-28,0x1.760490d24a5b3p-84},
+    {0x1.de3974a69535ap-32,0x1.f89ab10140db8p-88}, {0x1.7a988f89c2911p-31,-0x1.0e1b78ce8be6dp-85},
+    {-0x1.2c102455a5b1cp-33,-0x1.88acba5b64575p-89},
+    {-0x1.c698e399faccdp-34,-0x1.3e3abdeb4ebb8p-90}, {0x1.02355f8837352p-35,-0x1.50a03b44ed43fp-94},
+    {0x1.201cc09a81a3fp-36,-0x1.b23be7dab7c3dp-90}, {-0x1.8a3b5a47826c4p-38,-0x1.1ad87b613de12p-93},
+    {-0x1.8c0a0dec5194ap-39,-0x1.b8393b97bdf5cp-94}, {0x1.1b69ee7d0932ap-40,0x1.d9fdec00bddf7p-94},
+    {0x1.28980bf94e4fdp-41,-0x1.86c37f30fb5e7p-96}, {-0x1.8240f273de14ap-43,-0x1.b2bae8a57522ap-99},
+    {-0x1.dc55f1c7f4bb3p-44,-0x1.7501647dde244p-101},
+    {0x1.e3c890e4a3dep-46,-0x1.98db1b71f6c6fp-100}, {0x1.8ec3519681d47p-46,0x1.f0047c6a7eaaap-101},
+    {-0x1.f5aef9dc0d02cp-49,-0x1.3b75e39e0841p-103},
+    {-0x1.5148dbe446c94p-48,-0x1.ed7dd0759adbbp-102},
+    {0x1.ec370e57f4a28p-53,-0x1.0240796ff8222p-109},
+    {0x1.173d8a91402a9p-50,-0x1.cd56a77f61a0cp-104},
+    {0x1.670d144f2d30cp-54,-0x1.1a700bd2e3ea8p-109},
+    {-0x1.b44b4f6903142p-53,-0x1.800beeb060e17p-109},
+    {-0x1.95f2926448423p-55,-0x1.b5cd729aa4e5bp-113},
+    {0x1.2fae8b6555825p-55,0x1.766a53f6c6d1cp-109},
+    {0x1.1260166280604p-56,-0x1.4d2a8459c8977p-110}}};
+};
+
+// Chebyshev: Re H1(x) sqrt(x) exp(-ix), in 8 / x - 1
+struct Hankel1ReFit {
+  static constexpr int kFloatTerms = 7, kTerms = 20, kDoubleWords = 1;
+  static constexpr Terms<20> kTable = {{
+    {-0x1.1435f6d5feb31p-1,0x1.b4f86c78f221dp-56}, {0x1.8b27138e966dp-6,-0x1.f404510eca6c4p-62},
+    {-0x1.3d68318f1906ap-11,0x1.3fbe3eac5c66p-65}, {-0x1.79f16dd0773dbp-18,0x1.f349ea7690a04p-72},
+    {0x1.4b5ef34436d19p-19,0x1.a7717cb6e6f62p-73}, {-0x1.4af49a3159c66p-23,-0x1.ac20a226228c9p-80},
+    {-0x1.7741b1bfa0b2p-27,-0x1.54c9c6162dc92p-81}, {0x1.05b3956ddc0b5p-28,-0x1.88d74e592f583p-82},
+    {-0x1.b0d581cba801cp-32,0x1.05bcab25de613p-87}, {-0x1.44e286e0c68e9p-36,0x1.914d7469e7f31p-90},
+    {0x1.06fa18bf88903p-36,-0x1.27575b8e12cb7p-90}, {-0x1.8fe61d3474768p-39,-0x1.b8ca2f3122397p-93},
+    {0x1.757417c02932cp-43,-0x1.471283f205d33p-97}, {0x1.3f70841552e38p-44,-0x1.875bc400a16dap-99},
+    {-0x1.f910530bb924ep-46,-0x1.08ff446d128a5p-100},
+    {0x1.75fbb13e2923dp-48,0x1.34e91286e74c2p-102}, {-0x1.efc74a3edc924p-53,0x1.fbed60eca5766p-111},
+    {-0x1.f930a0bf3f4ddp-53,-0x1.a655881c317e4p-107},
+    {0x1.a5019820b622dp-54,0x1.74f9db35ca4dfp-108},
+    {-0x1.7269756427b73p-56,-0x1.fe378fb4b50b2p-110}}};
+};
+
+// Chebyshev: Im H1(x) sqrt(x) exp(-ix), in 8 / x - 1
+struct Hankel1ImFit {
+  static constexpr int kFloatTerms = 7, kTerms = 20, kDoubleWords = 1;
+  static constexpr Terms<20> kTable = {{
+    {-0x1.2f0832299b2ddp-1,-0x1.3eec25eed254ep-58}, {-0x1.cb1b2dfef0b54p-6,0x1.c15de5f6105bbp-60},
+    {-0x1.4dab239a99bfcp-12,0x1.6a6be97ec1c82p-67}, {0x1.16de268081984p-15,0x1.6b3a28f09c4dbp-69},
+    {-0x1.2c5fcd338c514p-21,-0x1.0b4f2fcecc946p-76},
+    {-0x1.9cbeeb26d6a14p-23,-0x1.ec0b3df4a4f48p-77}, {0x1.c95b25ea7d4dap-26,-0x1.e06d81e10d75fp-84},
+    {-0x1.548d234cfdff7p-31,0x1.3dd5be9428bb3p-85}, {-0x1.d00786924fb1cp-32,-0x1.23f65df19e29bp-86},
+    {0x1.973aa99fe6dcdp-34,0x1.7fb4022fd1fd9p-92}, {-0x1.02374ffbf6ecp-37,0x1.59420b8276081p-93},
+    {-0x1.732af6c409a29p-40,0x1.d0728f3a93422p-94}, {0x1.522c33ee9dc3p-41,0x1.74c6519945b09p-95},
+    {-0x1.ebf7f9a4a43e8p-44,0x1.bf9ef1f10303ap-98}, {0x1.5979f792f8ac3p-48,0x1.d205a66b536b1p-104},
+    {0x1.155a60a11aed1p-48,0x1.e325180120efap-104}, {-0x1.b212501418297p-50,0x1.5f4c2d351c44cp-105},
+    {0x1.57c3300a0da99p-52,0x1.52adf016571bfp-108},
+    {-0x1.2b37839ed3169p-56,-0x1.85802ee22805bp-110},
+    {-0x1.dd118d507d95ap-57,0x1.07f53d6b0ff9fp-112}}};
+};
+
+// Chebyshev: I0(x) sqrt(x) exp(-x), in 16 / x - 1
+struct I0Fit {
+  static constexpr int kFloatTerms = 7, kTerms = 25, kDoubleWords = 1;
+  static constexpr Terms<25> kTable = {{
+    {0x1.9be62aca809cbp-2,0x1.a40407745a39ap-56}, {0x1.b998ca2e59049p-9,-0x1.d042bfd31c11fp-63},
+    {0x1.20fa378999e52p-14,-0x1.a0c8f4916db1p-68}, {0x1.8412bc101c586p-19,-0x1.9458b02f7d906p-73},
+    {0x1.b8007d9cd616ep-23,-0x1.7cffdf727ec1ep-77}, {0x1.8569280d6d56dp-26,0x1.07409b35db2fep-82},
+    {0x1.d2c64a9225b87p-29,-0x1.90472eab46a39p-83}, {0x1.0f9ccc0f46f75p-31,-0x1.ceb25985609dap-85},
+    {0x1.a24feabe8004fp-37,-0x1.af5391272ad6ep-91}, {-0x1.1511d08397425p-35,0x1.bff1f6f01a7ecp-89},
+    {-0x1.d0fd7357e7bf2p-37,0x1.d37d7df5576dp-93}, {-0x1.f904303178d66p-40,0x1.625045adaa517p-95},
+    {0x1.94347fa268cecp-41,0x1.bc09d4f1b600bp-96}, {0x1.b1c8c6b83c073p-42,0x1.cf4b696a5849ep-97},
+    {0x1.156ff0d5fc545p-46,-0x1.a4d628756730fp-100},
+    {-0x1.75d99cf68bb32p-45,0x1.ea5fac057162ap-100},
+    {-0x1.583fe7e65629ap-47,-0x1.b9ae1964cc955p-102},
+    {0x1.12a919094e6d7p-48,0x1.599f3a0de9082p-106}, {0x1.fee7da3eafb1fp-50,0x1.7a605653511d3p-104},
+    {-0x1.8aee7d908de38p-52,-0x1.1ef59598d4699p-106},
+    {-0x1.4600babd21fe4p-52,0x1.528bc75e5dfdep-106},
+    {0x1.3f3dd076041cdp-55,-0x1.a24bf99bb2e07p-110}, {0x1.9be1812d98421p-55,0x1.9b10505462aaap-109},
+    {-0x1.646da6611913p-58,-0x1.fb47dc4e6d6b5p-113},
+    {-0x1.0adb754ca8b19p-57,-0x1.a54dce477f9b4p-113}}};
+};
+
+// Chebyshev: (I1(x) - I0(x)) x^1.5 exp(-x), in 16 / x - 1
+struct IGapFit {
+  static constexpr int kFloatTerms = 8, kTerms = 30, kDoubleWords = 1;
+  static constexpr Terms<30> kTable = {{
+    {-0x1.a319d9174c322p-3,-0x1.7aa803f658366p-58}, {-0x1.5e8560a74f19fp-8,-0x1.c80f51a93f681p-62},
+    {-0x1.919d76ea57664p-13,0x1.f9e8bd02f85d6p-70}, {-0x1.93bf625b5ec6cp-17,0x1.6766f08bb06d2p-71},
+    {-0x1.40f7b77592216p-20,0x1.86b053bf405afp-80}, {-0x1.70b05fe340235p-23,-0x1.1ca44d37bf8a7p-77},
+    {-0x1.e6d84f8badce6p-26,0x1.634af72ca0fbap-81}, {-0x1.a35acc0ea5f26p-29,-0x1.0c84a41f8438ep-83},
+    {0x1.98b227ba4f75ap-31,0x1.1528051703793p-85}, {0x1.3d0f4e21b41b1p-31,0x1.21d776ff5ddcp-85},
+    {0x1.4e1c6cd217957p-33,-0x1.4b5ed8d5dea8dp-87}, {-0x1.8ee7da74ed32dp-38,-0x1.047ee9ffda93cp-92},
+    {-0x1.3d721b626c7c8p-36,0x1.8dfee2cde1447p-90}, {-0x1.2b518adbff493p-38,-0x1.5823513e1a40cp-92},
+    {0x1.4545100af0ad4p-40,0x1.8f9a0c4906a9bp-99}, {0x1.b573a2f769166p-41,0x1.0f7e0c3aa124p-100},
+    {-0x1.02d4e826e3a71p-46,-0x1.ef39abd79a25fp-100},
+    {-0x1.eb7aa68331bedp-44,0x1.32fcce180c019p-98}, {-0x1.9af26b9eff638p-47,0x1.d09c41563cecbp-101},
+    {0x1.0f19ee3d32704p-46,0x1.d5b50e7a8db32p-101}, {0x1.9b8858ac36cbep-49,-0x1.2b6dacc449d9dp-103},
+    {-0x1.4197b912a2fe6p-49,-0x1.8b96a371a2949p-105},
+    {-0x1.2fecce96b1dap-51,-0x1.3c43c334da304p-105}, {0x1.a94211a4b5b52p-52,0x1.726ab9c9d7ecp-106},
+    {0x1.89a291a30a771p-54,-0x1.4086043d74f8cp-109}, {-0x1.378427d18ec3p-54,0x1.b781dda311ee7p-109},
+    {-0x1.b3c40a56842ecp-57,-0x1.50e76384c0b72p-112},
+    {0x1.e7ec994fdde26p-57,0x1.5ce7cb4312eccp-118}, {0x1.3614263caa07bp-60,-0x1.5ba037b8b4188p-114},
+    {-0x1.852ea03431fd2p-59,0x1.cfb30e2aa83c5p-113}}};
+};
+
+// Chebyshev: K0(x) sqrt(x) exp(x), in 2 / sqrt(x) - 1
+struct K0Fit {
+  static constexpr int kFloatTerms = 11, kTerms = 27, kDoubleWords = 1;
+  static constexpr Terms<27> kTable = {{
+    {0x1.3574f643bad89p+0,-0x1.f2f3456ca72e1p-54}, {-0x1.cd05e54ecb20bp-5,0x1.1efd8cf2734edp-59},
+    {-0x1.4339002ead959p-7,0x1.34b0c117c6cb7p-62}, {0x1.eff3d7f16fa79p-10,0x1.e37c9773f4b2ap-65},
+    {-0x1.353b38f0a3d03p-14,-0x1.1390b682e1ef8p-68}, {-0x1.4acdeea352d9ep-15,0x1.4c2e449cace72p-70},
+    {0x1.648d3e4f56126p-17,-0x1.b7f682d855829p-71}, {-0x1.dbe685e8b1a96p-21,-0x1.f63b1ecefb1b7p-79},
+    {-0x1.0bc1e23a11692p-22,0x1.f00932f7550f8p-77}, {0x1.da80a1f07d17dp-24,-0x1.eacd7fd9c80cfp-78},
+    {-0x1.3b19ffe42dbd2p-26,-0x1.479d4c50685cap-85}, {-0x1.af1ea9d42d264p-31,0x1.87efa2c1835e9p-88},
+    {0x1.7790505fcce8ap-30,0x1.cc73901c0ff86p-88}, {-0x1.b820e4fd00421p-32,0x1.9582c6963f7aep-86},
+    {0x1.875d31c632ddbp-35,0x1.73fc29b2b7c5ep-92}, {0x1.bcc3048a9cd45p-37,0x1.62bdc79d4b38dp-91},
+    {-0x1.1675f50a7762p-37,-0x1.185bf2f87de56p-92}, {0x1.1a4fa0fe18868p-39,0x1.1fa23aab63d32p-98},
+    {-0x1.45e1472d91d2ep-43,-0x1.2fd1a7da838acp-98}, {-0x1.e4fc0ee2f5c5cp-44,0x1.89bc98e2c7e23p-98},
+    {0x1.f719fed4d6caep-45,0x1.66717624b2e72p-99}, {-0x1.eda9c9b68cad9p-47,-0x1.4ea113011ec19p-103},
+    {0x1.bfdd770fd61ep-51,-0x1.c51d0e2c1f243p-105}, {0x1.0a4f33cf3ed2cp-50,0x1.6767c9ce925ep-107},
+    {-0x1.12f196e7496c2p-51,0x1.3176b41495df5p-105},
+    {0x1.1c22fea4630e5p-53,-0x1.dfa74ae8b911cp-110},
+    {-0x1.45f4657ddf018p-57,0x1.4831d93e654d5p-111}}};
+};
+
+// Chebyshev: (K1(x) - K0(x)) x^1.5 exp(x), in 2 / sqrt(x) - 1
+struct KGapFit {
+  static constexpr int kFloatTerms = 13, kTerms = 30, kDoubleWords = 1;
+  static constexpr Terms<30> kTable = {{
+    {0x1.23574bf98bb6ap-1,-0x1.99da241397793p-55}, {-0x1.21daa4a2f21efp-4,0x1.91921590fb4dbp-58},
+    {-0x1.39210fc50da9ep-7,0x1.c36e48781b7fbp-61}, {0x1.b6d7d60b23062p-9,0x1.ed8f717838df9p-64},
+    {-0x1.54e9d9d8279d7p-12,0x1.0fa1ac82256d9p-66}, {-0x1.03c56a63b2135p-14,0x1.25656005d065bp-70},
+    {0x1.f40d6061fd37p-16,0x1.66ceb5be34939p-70}, {-0x1.3d30c06c2304dp-18,-0x1.51423263fd3cfp-72},
+    {-0x1.4ab13fb166127p-22,0x1.05d49feda9c6ep-77}, {0x1.8fb698636b2edp-22,-0x1.ee5ce2dbe2729p-76},
+    {-0x1.a32b88441147p-24,-0x1.17eb847fcdde3p-78}, {0x1.eef6a37f76086p-28,0x1.43e523c34b991p-82},
+    {0x1.2de7345ade253p-28,0x1.f794be1ebde8ep-82}, {-0x1.1eadf0c3dd781p-29,-0x1.3d0023f1ce11dp-84},
+    {0x1.d57b045b0cb99p-32,0x1.f48cbc1c96528p-91}, {0x1.523f2cbaaed1fp-38,0x1.9cd554e2ad3dap-92},
+    {-0x1.4520f80a43f6bp-35,0x1.f4f54f2ab53d2p-89}, {0x1.f5c780b3b5d97p-37,0x1.a5878680d7185p-93},
+    {-0x1.688ef84fcfdcbp-39,-0x1.3554d2d2a4148p-94}, {-0x1.eaa51dcec27ep-43,0x1.0cac96bc4cb58p-97},
+    {0x1.71b4b7b3461e6p-42,0x1.08b021b73c659p-97}, {-0x1.10b0af760fab6p-43,0x1.100f768f1395p-97},
+    {0x1.82abaeaa561dfp-46,-0x1.1eb948bf5ed6p-100}, {0x1.550d22114fd21p-49,-0x1.ac5c2ff443918p-104},
+    {-0x1.d25782f13607bp-49,0x1.ae0ecaefc18ecp-103}, {0x1.67826b4c8a3eep-50,0x1.039c39a9f474fp-106},
+    {-0x1.198652552fc4fp-52,0x1.8920adaaab413p-106},
+    {-0x1.3cb94a33c971cp-56,0x1.8bed9f8475202p-110},
+    {0x1.3fd8afa0cef56p-55,-0x1.a5de1f74f9f93p-109},
+    {-0x1.13db8010a1398p-56,0x1.104d5663016c8p-111}}};
+};
+
 // z times Stirling's correction, in 1/z^2, for |z| >= 7
 struct StirlingSeries {
   static constexpr int kFloatTerms = 5, kTerms = 14, kDoubleWords = 0;

@@ -156,6 +156,33 @@ JC_SHARED_BY_OPS Complex<A> complex_log(const WithExponent<A>& given, bool every
   return {re, negate_if(top_word(z.im) < 0, im)};
 }
 
+// For a normal x > 0, as the real part above.
+template <class A>
+JC_SHARED_BY_OPS A real_log(const A& x) {
+  const auto power = nearest_power_of_two(top_word(x));
+  const LogTerms terms = kHasTwoWords<A> ? LogTerms{15, 3} : LogTerms{8, 0};
+  return normalised(twice(small_arc<A>(x + -power, x + power, 1, terms)) +
+                    constant<Ln2, A>() * exponent(power));
+}
+
+// exp(x) = 2^k fraction.
+template <class A>
+struct Growth {
+  A fraction;
+  LanesOf<A> k;
+
+  // Only here can it overflow or underflow.
+  JC_INLINE LanesOf<A> times(const A& factor) const {
+    return scale_far(rounded(fraction * factor), k);
+  }
+};
+
+template <class A>
+JC_SHARED_BY_OPS Growth<A> growth_by(const A& x) {
+  const RealExp<A> exp = real_exp(x);
+  return {exp.fraction(), exp.k};
+}
+
 // The angle plus the whole turns that bring it nearest to `target`.
 template <class A, class V>
 JC_INLINE A unwound(const A& angle, V target) {

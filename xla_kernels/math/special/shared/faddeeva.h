@@ -16,6 +16,7 @@
 // the same rule applied to -2t exp(-t^2). The usual w' = 2i / sqrt(pi) - 2zw would cancel.
 #pragma once
 
+#include "xla_kernels/math/lifting.h"
 #include "xla_kernels/math/special/shared/elementary.h"
 
 namespace jaxcomplex::JC_TARGET {
@@ -201,7 +202,8 @@ struct Squares {
 };
 
 template <class A, class V>
-JC_INLINE Squares<A> squares(const Complex<V>& z) {
+JC_INLINE Squares<A> squares(const Complex<V>& given) {
+  const Complex<V> z = unless_tiny(given);
   const A xx = as<A>(square(z.re)), yy = as<A>(square(z.im));
   return {{normalised(xx - yy), as<A>(product(twice(z.re), z.im))}, xx + yy};
 }

@@ -57,4 +57,39 @@ JC_INLINE X sum_of(const X& x) {
   return horner(terms_of<Series>(), kTermsFor<Series, A>, Series::kDoubleWords, x);
 }
 
+// A Chebyshev series at t, by Clenshaw's recurrence. Only the last `head` steps need every word.
+template <class A>
+JC_SHARED_BY_OPS A clenshaw(const Term* terms, int count, int head, const A& t) {
+  using V = LanesOf<A>;
+  if (!kHasTwoWords<A>) head = 1;
+  const V step = twice(top_word(t));
+  V small = 0, smaller = 0;
+  for (int n = count - 1; n >= head; --n) {
+    const V next = fma(step, small, V(terms[n].hi) - smaller);
+    smaller = small, small = next;
+  }
+  A sum = as<A>(small), last = as<A>(smaller);
+  for (int n = head - 1; n > 0; --n) {
+    const A next = sum * twice(t) + (as<A>(terms[n]) - last);
+    last = sum, sum = next;
+  }
+  return normalised(sum * t + (as<A>(terms[0]) - last));
+}
+
+template <class Fit, class A>
+JC_INLINE A fit_at(const A& t) {
+  return clenshaw(terms_of<Fit>(), kTermsFor<Fit, A>, Fit::kDoubleWords, t);
+}
+
+// As `sum_of`, for a real x, in code that all series share.
+template <class A>
+JC_SHARED_BY_OPS A shared_horner(const Term* terms, int count, int head, const A& x) {
+  return normalised(horner(terms, count, head, x));
+}
+
+template <class Series, class A>
+JC_INLINE A series_at(const A& x) {
+  return shared_horner(terms_of<Series>(), kTermsFor<Series, A>, Series::kDoubleWords, x);
+}
+
 }  // namespace jaxcomplex::JC_TARGET
