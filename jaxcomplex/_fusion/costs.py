@@ -26,7 +26,7 @@ _FUNCTION, _ARITHMETIC, _TRANSFER, _GATHER = 2.5, 0.04, 0.35, 2
 _QUICK = 0.5  # the share of a kernel's time that its quick formula takes
 # The functions that are quicker than usual in a region, and in XLA in single and double precision.
 _IN_A_REGION = {
-    **dict.fromkeys(["exp", "log", "logistic"], 0.4),
+    **dict.fromkeys(["exp", "log", "log1p", "logistic"], 0.4),
     **dict.fromkeys(["sin", "cos", "tanh", "atan2"], 0.9),
     **dict.fromkeys(["abs", "sign", "div"], 0.3),
 }

@@ -218,7 +218,7 @@ def _on_the_real_line(name: str, is_partial: bool = False) -> Callable[[Scalar],
 
     def rule(x: Scalar) -> Scalar:
         re, im = _op(name, Pair(x, x.like(0)))
-        re = x.equals(0).choose(x, re) if name in ("expm1", "log1p") else re  # for -0
+        re = x.equals(0).choose(x, re) if name == "expm1" else re  # for -0
         return im.equals(0).choose(re, math.nan) if is_partial else re
 
     return rule
@@ -237,7 +237,16 @@ def _round(x: Scalar, method: Any) -> Scalar:
 
 
 def _real_power(x: Scalar, y: Scalar) -> Scalar:
+    if is_number(y, 0):
+        return x.like(1)
     return x if is_number(y, 1) else x * x if is_number(y, 2) else x.apply(Opcode.POWER, y)
+
+
+def _real_log1p(x: Scalar) -> Scalar:
+    """The logarithm of the rounded sum, and the first-order term for what that rounding lost."""
+    rounded = x + 1
+    log, lost = rounded.apply(Opcode.LOG), x - (rounded - 1)
+    return rounded.equals(1).choose(x, (abs(log) < math.inf).choose(log + lost / rounded, log))
 
 
 def _plus_zero(x: Scalar) -> Scalar:
@@ -293,6 +302,7 @@ _FUNCTIONS = {
     "pow": _real_power,
     "exp": _instruction(Opcode.EXP),
     "log": _instruction(Opcode.LOG),
+    "log1p": _real_log1p,
     "tanh": _instruction(Opcode.TANH),
     "exp2": lambda x: _real_power(x.like(2), x),
     "log2": lambda x: _on_the_real_line("log2", is_partial=True)(x + 0),  # which makes -0 into +0
@@ -301,10 +311,7 @@ _FUNCTIONS = {
     "sin": lambda x: _op("cis", x).im,
     "atan2": lambda y, x: _op("angle", Pair(x, y)),
     **{x: _on_the_real_line(x) for x in ["expm1", "tan", "sinh", "cosh", "atan", "asinh"]},
-    **{
-        x: _on_the_real_line(x, is_partial=True)
-        for x in ["log1p", "asin", "acos", "acosh", "atanh"]
-    },
+    **{x: _on_the_real_line(x, is_partial=True) for x in ["asin", "acos", "acosh", "atanh"]},
 }
 _REAL = {
     **_FUNCTIONS,

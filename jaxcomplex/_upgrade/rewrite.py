@@ -208,7 +208,7 @@ class Rewriter:
             verdict = inner.primitive.name == "jit" and self._judge(inner, Graph({}))
             return bool(verdict and verdict.function)
 
-        verdict = judge_scan(eqn, is_swapped)
+        verdict = judge_scan(eqn, is_swapped, must_pay=self._choice.is_default)
         if not (verdict and verdict.program):
             return verdict
         if verdict.op not in self._choice.ops:

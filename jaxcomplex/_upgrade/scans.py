@@ -10,6 +10,7 @@ import jax
 import jax.numpy as jnp
 from jax.extend.core import JaxprEqn, Literal
 
+from jaxcomplex._fusion.translation import is_arithmetic
 from jaxcomplex._inputs import is_complex
 from jaxcomplex._programs.modelled import can_open, is_jax_s
 from jaxcomplex._programs.steps import (
@@ -29,12 +30,15 @@ from jaxcomplex._upgrade.linear_steps import RESHAPES, LinearStep, linear_step
 # The bytes that an array of every step may take, if the scan has no larger one itself. A loop's
 # elementwise steps stay in the cache, and XLA runs them well. Its small products it does not.
 _ALLOWANCE = {"recurrence": 4 * 2**20, "chain": 128 * 2**20}
-_SAVED_ON_A_STEP = {"recurrence": 10, "chain": 200}  # nanoseconds, at the least
+_SAVED_ON_A_STEP = {"recurrence": 10, "chain": 200}  # nanoseconds, if it is more than arithmetic
+_FEWEST_SEQUENCES = 6  # that repay a partly filled register. A lone one has a loop of its own.
 _MOST_CALLS_OPENED = 8
 _UNEXPORTED = ("stack", "unstack")  # primitives of JAX's that it does not make public
 
 
-def judge_scan(eqn: JaxprEqn, is_swapped: Callable[[JaxprEqn], bool]) -> Verdict | None:
+def judge_scan(
+    eqn: JaxprEqn, is_swapped: Callable[[JaxprEqn], bool], must_pay: bool
+) -> Verdict | None:
     """Its `program` computes the same as the scan. `is_swapped` is asked about its calls."""
     constants, carries = compat.scan_arity(eqn.params)
     types: list[Any] = [x.aval for x in (*eqn.invars, *eqn.outvars)]
@@ -55,15 +59,18 @@ def judge_scan(eqn: JaxprEqn, is_swapped: Callable[[JaxprEqn], bool]) -> Verdict
     varying = _downstream(eqns, sliced)
     stored = varying - _downstream(eqns, [state])
     work = {x.primitive.name for x in eqns if not stored.isdisjoint(x.outvars)} - RESHAPES
-    if step.op == "recurrence" and len(jaxpr.outvars) == 1 and not work:
+    is_light = step.op == "recurrence" and all(map(is_arithmetic, work))
+    if must_pay and is_light and len(jaxpr.outvars) == 1:
         return Verdict(step.op, "XLA's loop is as quick, since it stores only the last state")
+    if must_pay and is_light and 1 < math.prod(types[constants].shape) < _FEWEST_SEQUENCES:
+        return Verdict(step.op, "XLA's loop is as quick on so few sequences")
     if step.op == "recurrence" or step.term is not None or len(jaxpr.outvars) > 1:
         stored |= _downstream(eqns, [state])
     sizes = (_largest_made_by(x) for x in eqns if not stored.isdisjoint(x.outvars))
     largest = length * max([_bytes(step.factor.aval), *sizes])
     if largest > max(_ALLOWANCE[step.op], *map(_bytes, types)):
         return Verdict(step.op, "all its steps at once would take too much memory")
-    if not pays(length * _SAVED_ON_A_STEP[step.op] + largest / 16):
+    if must_pay and not pays(length * _SAVED_ON_A_STEP[step.op] * (not is_light) + largest / 16):
         return Verdict(step.op, "too short to repay a call")
     loopless = functools.partial(_loopless, body, constants, step, varying, eqn.params)
     return Verdict(step.op, program=jax.make_jaxpr(loopless)(*types[: len(eqn.invars)]))

@@ -30,6 +30,7 @@ from jaxcomplex._programs.steps import (
 )
 from jaxcomplex._runtime import compat
 from jaxcomplex._runtime.call_cost import count
+from jaxcomplex._upgrade.repeats import has_repeated_work, run_without_repeats
 
 SELECTIONS = {"slice", "dynamic_slice", "gather"}
 # These only move the elements of their one operand.
@@ -226,17 +227,25 @@ def _is_complex_arithmetic(eqn: Any) -> bool:
 
 
 _FOR_UPGRADE = Narrowing(_is_complex_arithmetic, lambda eqn: step_of(eqn).function)
+_PASSES: list[tuple[Callable[[Jaxpr], Any], Callable[..., Any]]] = [
+    (has_repeated_work, run_without_repeats),
+    (lambda jaxpr: _reading_of(jaxpr).selected.difference(jaxpr.invars), _FOR_UPGRADE.run),
+]
 _narrowed: weakref.WeakKeyDictionary[Any, Any] = weakref.WeakKeyDictionary()
 
 
 def narrowed(program: Any) -> Any:
-    """The program, with its selections moved in front of its complex arithmetic."""
-    jaxpr = compat.opened(program)
+    """The program, with its selections moved in front of its complex arithmetic, and its broadcasts
+    behind."""
     if program not in _narrowed:
-        _narrowed[program] = None  # not the program itself, which would then never be freed
-        has_complex = any(is_complex(x.aval) for eqn in jaxpr.eqns for x in eqn.outvars)
-        if has_complex and _reading_of(jaxpr).selected.difference(jaxpr.invars):
-            trace = jax.make_jaxpr(functools.partial(_FOR_UPGRADE.run, program))
-            with compat.precision_for_values(jaxpr.invars):
-                _narrowed[program] = trace(*(var.aval for var in jaxpr.invars))
+        now, results = program, (x for eqn in compat.opened(program).eqns for x in eqn.outvars)
+        has_complex = any(is_complex(x.aval) for x in results)
+        for applies, run in _PASSES if has_complex else ():
+            if applies(jaxpr := compat.opened(now)):
+                with compat.precision_for_values(jaxpr.invars):
+                    now = jax.make_jaxpr(functools.partial(run, now))(
+                        *(x.aval for x in jaxpr.invars)
+                    )
+        # Not the program itself, which would then never be freed.
+        _narrowed[program] = None if now is program else now
     return _narrowed[program] or program
