@@ -9,7 +9,7 @@ import numpy as np
 from arb import flint, settled
 from mpmath import mp
 from reference import along, flushed, norm_error
-from special_zones import COMMON
+from special_zones import COMMON, on_the_real_axis
 from zones import Sampler, join
 
 from jaxcomplex import special
@@ -51,6 +51,7 @@ def _end_of_upward(s, order):
 
 ZONES = {
     **{name: lambda s, order, own=zone: own(s) for name, zone in COMMON.items()},
+    "real axis": lambda s, order: on_the_real_axis(s, 750, [1, 4, 8, 2.0**40]),
     "end of the series": lambda s, order: _polar(s, 1 + s.nudge() / 4),
     "start of the expansion": lambda s, order: _polar(s, 32 + s.nudge() * 8),
     "oscillating": lambda s, order: _polar(s, s.uniform(1, 40) + order * s.uniform(0, 2)),
@@ -71,7 +72,8 @@ def operands(name, dtype, count, seed=0, highest=1000):
     orders, points = [], []
     for label, zone in ZONES.items():
         s = Sampler(dtype, count, [seed, zlib.crc32((name + label).encode())])
-        order = _orders(s, highest).astype(s.info.dtype)
+        order = s.choice(2) if label == "real axis" else _orders(s, highest)
+        order = order.astype(s.info.dtype)
         orders.append(order if name in UNSCALED + SCALED else np.abs(order).round())
         with np.errstate(all="ignore"):
             points.append(join(*zone(s, np.abs(orders[-1]).astype(float)), dtype))
@@ -108,6 +110,19 @@ def _truths(name, order, z):
     scaling = (flint().acb(by_x) * z.real + flint().acb(by_y) * z.imag).exp()
     values = [f, slope + by_x * f, 1j * slope + by_y * f]
     return [*(x * scaling for x in values), factor * scaling]
+
+
+def derivative_along_x(name, order, count, z):
+    """The first or the second, for z in the upper half-plane."""
+
+    def derivative(order, z):
+        if count == 1:
+            return _truths(name, order, z)[1]
+        step = min(abs(z).mid(), flint().arb(1)) / 2**60
+        above, below = (_truths(name, order, z + x)[1] for x in (2 * step, step))
+        return (above - below) / step
+
+    return settled(derivative, float(order), complex(z))
 
 
 def _terms(order, w):

@@ -14,7 +14,7 @@ from op_table import OPS, Bound, Op
 from reference import along, flushed, norm_error
 
 from jaxcomplex import special
-from jaxcomplex._ops.special._bessel_op import Y
+from jaxcomplex._ops.special._bessel_rule import Y
 from jaxcomplex._ops.special.error_functions import ERFCX_DERIVATIVE
 
 

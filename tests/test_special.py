@@ -22,6 +22,7 @@ from special_table import (
     errors,
     label,
     real_part_errors,
+    truth_at,
     voigt_errors,
 )
 from special_zones import ERROR_FUNCTIONS, points, voigt_operands
@@ -152,6 +153,16 @@ def test_real_input_gives_scipy_s_type_and_an_exactly_real_value(op, dtype):
     assert not on_axis.imag[np.isfinite(got) & (expected.imag == 0)].any()
     assert_same_bits(op.function(np.array([1, 2], np.int32)), op.function(np.float32([1, 2])))
     check_grads(op.function, (np.array([0.3, 2.5]),), order=1, eps=1e-6)
+
+
+@each_function
+def test_a_tiny_imaginary_part_is_the_slope_times_the_step(op):
+    x, step = np.array([0.3, 2.5, 9.25, 20]), np.exp2([[-470], [-515], [-800]])
+    if op.name == "wofz":  # whose real part has a constant term too, which the step must not hide
+        assert real_part_errors(np.ravel(x + 1j * step)).max() <= 4
+        return
+    slopes = [float(truth_at(op, 1, point).real) for point in x[:3]]
+    np.testing.assert_allclose(op.function(x[:3] + 1j * step).imag / step, [slopes] * 3, 1e-13)
 
 
 @each_dtype

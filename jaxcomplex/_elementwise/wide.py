@@ -5,7 +5,7 @@ This is plain `jax.lax`, which XLA fuses. XLA's arithmetic takes subnormals for 
 
 import functools
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import jax.numpy as jnp
@@ -36,6 +36,41 @@ def chained(factors: Factors) -> Array:
         else:  # a complex product would multiply an infinity by a zero imaginary part
             product = lax.complex(product.real * factor, product.imag * factor)
     return product
+
+
+def chained_past_overflow(factors: Factors) -> Array:
+    """As `chained`, but the product of a zero part and an infinite one is 0."""
+
+    def times(a: Array, b: Any) -> Array:
+        product = a * b
+        return jnp.where(jnp.isnan(product) & ~(jnp.isnan(a) | jnp.isnan(b)), 0, product)
+
+    return functools.reduce(functools.partial(by_parts, times), factors)
+
+
+def sum_past_overflow(z: Array, w: Array) -> Array:
+    """z + w. Where a part of each has overflowed, it is z's, and not NaN."""
+    re, im = (
+        a + jnp.where(jnp.isinf(a) & jnp.isinf(b), 0, b)
+        for a, b in ((z.real, w.real), (z.imag, w.imag))
+    )
+    return lax.complex(re, im)
+
+
+def by_parts(times: Callable[[Array, Any], Array], z: Array, w: Any) -> Array:
+    """z × w, with `times` for each product of two parts."""
+    x, y = z.real, z.imag
+    if not jnp.iscomplexobj(w):
+        return lax.complex(times(x, w), times(y, w))
+    return lax.complex(times(x, w.real) - times(y, w.imag), times(x, w.imag) + times(y, w.real))
+
+
+def bounded(z: Array) -> Array:
+    """With the largest number for an infinite part, whose product with 0 is then 0."""
+    most = float(np.finfo(z.dtype).max)
+    if not jnp.iscomplexobj(z):
+        return jnp.where(jnp.isinf(z), lax.sign(z) * most, z)
+    return lax.complex(bounded(z.real), bounded(z.imag))
 
 
 def inverse(z: Array) -> Factors:
@@ -81,6 +116,16 @@ def is_faint(z: Array) -> Array:
 
 def is_finite(z: Array) -> Array:
     return size(z) < np.inf
+
+
+def is_zero(z: Array) -> Array:
+    """A subnormal does not count, as it would in a comparison."""
+    return size(lifted(z)[0]) == 0
+
+
+def unit_near(x: Array) -> Array:
+    """The power of two that brings a real x near 1, as far as a normal one can."""
+    return _two_to(-_split(x)[1], np.finfo(x.dtype))
 
 
 def _split(z: Array) -> tuple[Array, Array]:

@@ -14,6 +14,7 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import Array
 from jax.interpreters import ad
 
@@ -102,6 +103,10 @@ class WideRule:
         show_nans(product)
         return product
 
+    def factors(self, at: Evaluation, by: tuple[int, ...]) -> Factors:
+        """Those of a derivative, with no care for the range."""
+        return [at.slopes[by[0]]] if len(by) == 1 else self.second[_sorted(*by)](*at.flat())
+
     def product(self, at: Evaluation, by: tuple[int, ...], *tangents: Array) -> Array:
         if len(by) == 1:
             return self._first_product(at, by[0], tangents[0])
@@ -110,7 +115,7 @@ class WideRule:
             for i, slope in enumerate(at.slopes)
             if slope is not None
         }
-        second = self.second[_sorted(*by)](*at.flat())
+        second = self.factors(at, by)
         return wide_product([*tangents, *(y for x in second for y in factors.get(id(x), [x]))])
 
     def _first_product(self, at: Evaluation, index: int, tangent: Array) -> Array:
@@ -180,8 +185,7 @@ def unguarded_product(
 ) -> Array:
     """The same product with no care for the range, in ops that every transformation knows."""
     at, tangents = _split(arrays, by, slopes)
-    factors = [at.slopes[by[0]]] if len(by) == 1 else rule.second[_sorted(*by)](*at.flat())
-    return jnp.broadcast_arrays(chained([*tangents, *factors]), *arrays)[0]
+    return jnp.broadcast_arrays(chained([*tangents, *rule.factors(at, by)]), *arrays)[0]
 
 
 def _jvp(primals: Sequence[Array], given: Sequence[Any], **params: Any) -> tuple[Array, Any]:
@@ -197,7 +201,8 @@ def _jvp(primals: Sequence[Array], given: Sequence[Any], **params: Any) -> tuple
     if len(by) == 1:
         # The value and slopes follow from the operands, so their own tangents are not needed.
         pairs = zip(at.operands, moved.operands, strict=True)
-        terms.append(rule.along(at, by, tangents, [dx for x, dx in pairs if jnp.iscomplexobj(x)]))
+        varied = [dx for x, dx in pairs if jnp.iscomplexobj(x)] or moved.operands
+        terms.append(rule.along(at, by, tangents, varied))
     elif active := [i for i, change in enumerate(changes[: -len(by)]) if change is not None]:
         # From the third order on, JAX differentiates the formula for the second.
         def second(*varied: Array) -> Array:
@@ -219,8 +224,10 @@ def _cotangent(ct: Array, index: int, *arrays: Any, **params: Any) -> Array | No
     return params["rule"].bind(at, params["by"], *tangents) if is_tangent else None
 
 
-derivative_p = elementwise_primitive(
-    "jaxcomplex_derivative", lambda common, **_: common, _jvp, False
-)
+def _result_type(common: Any, **_: Any) -> Any:
+    return common.update(dtype=np.promote_types(common.dtype, np.complex64))
+
+
+derivative_p = elementwise_primitive("jaxcomplex_derivative", _result_type, _jvp, False)
 register_transpose(derivative_p, _cotangent)
 register_plain_form(derivative_p, derivative_product)

@@ -1,5 +1,6 @@
 """A product in which zero outweighs infinity, so an unused overflow leaves a gradient finite."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,11 +10,16 @@ from jax import Array
 from jaxcomplex._elementwise.operands import aligned
 from jaxcomplex._elementwise.primitive import elementwise_primitive, known, register_transpose
 from jaxcomplex._elementwise.rules import total
+from jaxcomplex._elementwise.wide import by_parts
 from jaxcomplex._runtime.plain import register_plain_form
 
 
 def zero_product(a: Array, b: Array) -> Array:
     return _product_p.bind(*aligned(_product_p.name, a, b))
+
+
+def _times(a: Array, b: Array) -> Array:
+    return jnp.where((a == 0) | (b == 0), 0, a * b)
 
 
 def _jvp(operands: Sequence[Array], tangents: Sequence[Any]) -> tuple[Array, Any]:
@@ -24,4 +30,4 @@ def _jvp(operands: Sequence[Array], tangents: Sequence[Any]) -> tuple[Array, Any
 
 _product_p = elementwise_primitive("jaxcomplex_zero_product", lambda common: common, _jvp, False)
 register_transpose(_product_p, lambda ct, index, *operands: zero_product(operands[1 - index], ct))
-register_plain_form(_product_p, lambda a, b: jnp.where((a == 0) | (b == 0), 0, a * b))
+register_plain_form(_product_p, functools.partial(by_parts, _times))

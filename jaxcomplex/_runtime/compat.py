@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import math
+import traceback
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any
 
@@ -167,6 +168,13 @@ def is_staged() -> bool:
     while trace is not None and type(trace).__name__ != "DynamicJaxprTrace":
         trace = getattr(trace, "parent_trace", None)
     return trace is not None
+
+
+def is_in_custom_rule() -> bool:
+    """Whether JAX has called a `custom_jvp` or `custom_vjp` rule that is still running. It has no
+    public way to tell, and False must be a safe answer."""
+    home = jax.custom_vjp.defvjp.__module__
+    return any(frame.f_globals.get("__name__") == home for frame, _ in traceback.walk_stack(None))
 
 
 def maker_of(array: Any) -> tuple[Any, int] | None:

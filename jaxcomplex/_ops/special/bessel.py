@@ -3,7 +3,8 @@
 from jax import Array
 
 from jaxcomplex._inputs import OperandLike
-from jaxcomplex._ops.special._bessel_op import HANKEL, SCALED, SPHERICAL, Bessel, I, J, K, Y
+from jaxcomplex._ops.special._bessel_op import Bessel
+from jaxcomplex._ops.special._bessel_rule import HANKEL, SCALED, SPHERICAL, I, J, K, Y
 
 __all__ = [
     "hankel1",
@@ -42,7 +43,7 @@ _SPHERICAL_IN = Bessel("spherical_in", I + SPHERICAL)
 _SPHERICAL_KN = Bessel("spherical_kn", K + SPHERICAL)
 
 
-def jv(v: OperandLike, z: OperandLike) -> Array:
+def jv(v: OperandLike, z: OperandLike, *, where: OperandLike = True) -> Array:
     """J, the Bessel function of the first kind.
 
     The order `v` is real, from -1000 to 1000. Cut: the real axis left of 0, unless `v` is whole.
@@ -52,10 +53,10 @@ def jv(v: OperandLike, z: OperandLike) -> Array:
     >>> print(f"{jc.special.jv(2.5, 3 + 1j):.4f}")
     0.5034+0.1619j
     """
-    return _JV.of(v, z)
+    return _JV.of(v, z, where)
 
 
-def yv(v: OperandLike, z: OperandLike) -> Array:
+def yv(v: OperandLike, z: OperandLike, *, where: OperandLike = True) -> Array:
     """Y, the Bessel function of the second kind.
 
     The order `v` is real, from -1000 to 1000. Cut: the real axis left of 0. Real input gives NaN
@@ -64,10 +65,10 @@ def yv(v: OperandLike, z: OperandLike) -> Array:
     >>> print(f"{jc.special.yv(2.5, 3 + 1j):.4f}")
     -0.3821+0.3854j
     """
-    return _YV.of(v, z)
+    return _YV.of(v, z, where)
 
 
-def iv(v: OperandLike, z: OperandLike) -> Array:
+def iv(v: OperandLike, z: OperandLike, *, where: OperandLike = True) -> Array:
     """I, the modified Bessel function of the first kind.
 
     The order `v` is real, from -1000 to 1000. Cut: the real axis left of 0, unless `v` is whole.
@@ -77,10 +78,10 @@ def iv(v: OperandLike, z: OperandLike) -> Array:
     >>> print(f"{jc.special.iv(2.5, 3 + 1j):.4f}")
     0.6166+1.5253j
     """
-    return _IV.of(v, z)
+    return _IV.of(v, z, where)
 
 
-def kv(v: OperandLike, z: OperandLike) -> Array:
+def kv(v: OperandLike, z: OperandLike, *, where: OperandLike = True) -> Array:
     """K, the modified Bessel function of the second kind.
 
     The order `v` is real, from -1000 to 1000. Cut: the real axis left of 0. Real input gives NaN
@@ -90,10 +91,10 @@ def kv(v: OperandLike, z: OperandLike) -> Array:
     >>> print(f"{jc.special.kv(2.5, 3 + 1j):.4f}")
     0.0145-0.0756j
     """
-    return _KV.of(v, z)
+    return _KV.of(v, z, where)
 
 
-def hankel1(v: OperandLike, z: OperandLike) -> Array:
+def hankel1(v: OperandLike, z: OperandLike, *, where: OperandLike = True) -> Array:
     """The Hankel function of the first kind, J + iY.
 
     The order `v` is real, from -1000 to 1000. Cut: the real axis left of 0. The result is complex
@@ -103,10 +104,10 @@ def hankel1(v: OperandLike, z: OperandLike) -> Array:
     >>> print(f"{jc.special.hankel1(2.5, 3 + 1j):.4f}")
     0.1181-0.2201j
     """
-    return _HANKEL1.of(v, z)
+    return _HANKEL1.of(v, z, where)
 
 
-def hankel2(v: OperandLike, z: OperandLike) -> Array:
+def hankel2(v: OperandLike, z: OperandLike, *, where: OperandLike = True) -> Array:
     """The Hankel function of the second kind, J - iY.
 
     The order `v` is real, from -1000 to 1000. Cut: the real axis left of 0. The result is complex
@@ -116,10 +117,10 @@ def hankel2(v: OperandLike, z: OperandLike) -> Array:
     >>> print(f"{jc.special.hankel2(2.5, 3 + 1j):.4f}")
     0.8888+0.5440j
     """
-    return _HANKEL2.of(v, z)
+    return _HANKEL2.of(v, z, where)
 
 
-def jve(v: OperandLike, z: OperandLike) -> Array:
+def jve(v: OperandLike, z: OperandLike, *, where: OperandLike = True) -> Array:
     """`jv(v, z) * exp(-|Im z|)`, which is not holomorphic.
 
     The order, the cut and the bound of 8 ULP are those of `jv`.
@@ -127,10 +128,10 @@ def jve(v: OperandLike, z: OperandLike) -> Array:
     >>> print(f"{jc.special.jve(2.5, 3 + 1000j):.4f}")
     0.0075+0.0101j
     """
-    return _JVE.of(v, z)
+    return _JVE.of(v, z, where)
 
 
-def yve(v: OperandLike, z: OperandLike) -> Array:
+def yve(v: OperandLike, z: OperandLike, *, where: OperandLike = True) -> Array:
     """`yv(v, z) * exp(-|Im z|)`, which is not holomorphic.
 
     The order, the cut and the bound of 8 ULP are those of `yv`.
@@ -138,10 +139,10 @@ def yve(v: OperandLike, z: OperandLike) -> Array:
     >>> print(f"{jc.special.yve(2.5, 3 + 1000j):.4f}")
     -0.0101+0.0075j
     """
-    return _YVE.of(v, z)
+    return _YVE.of(v, z, where)
 
 
-def ive(v: OperandLike, z: OperandLike) -> Array:
+def ive(v: OperandLike, z: OperandLike, *, where: OperandLike = True) -> Array:
     """`iv(v, z) * exp(-|Re z|)`, which is not holomorphic.
 
     The order, the cut and the bound of 8 ULP are those of `iv`.
@@ -149,10 +150,10 @@ def ive(v: OperandLike, z: OperandLike) -> Array:
     >>> print(f"{jc.special.ive(2.5, 1000 + 3j):.4f}")
     -0.0124+0.0018j
     """
-    return _IVE.of(v, z)
+    return _IVE.of(v, z, where)
 
 
-def kve(v: OperandLike, z: OperandLike) -> Array:
+def kve(v: OperandLike, z: OperandLike, *, where: OperandLike = True) -> Array:
     """`kv(v, z) * exp(z)`.
 
     The order, the cut and the bound of 8 ULP are those of `kv`.
@@ -160,10 +161,10 @@ def kve(v: OperandLike, z: OperandLike) -> Array:
     >>> print(f"{jc.special.kve(2.5, 1000 + 3j):.4f}")
     0.0398-0.0001j
     """
-    return _KVE.of(v, z)
+    return _KVE.of(v, z, where)
 
 
-def hankel1e(v: OperandLike, z: OperandLike) -> Array:
+def hankel1e(v: OperandLike, z: OperandLike, *, where: OperandLike = True) -> Array:
     """`hankel1(v, z) * exp(-iz)`.
 
     The order, the cut and the bound of 8 ULP are those of `hankel1`.
@@ -171,10 +172,10 @@ def hankel1e(v: OperandLike, z: OperandLike) -> Array:
     >>> print(f"{jc.special.hankel1e(2.5, 3 + 1000j):.4f}")
     0.0179+0.0179j
     """
-    return _HANKEL1E.of(v, z)
+    return _HANKEL1E.of(v, z, where)
 
 
-def hankel2e(v: OperandLike, z: OperandLike) -> Array:
+def hankel2e(v: OperandLike, z: OperandLike, *, where: OperandLike = True) -> Array:
     """`hankel2(v, z) * exp(iz)`.
 
     The order, the cut and the bound of 8 ULP are those of `hankel2`.
@@ -182,10 +183,12 @@ def hankel2e(v: OperandLike, z: OperandLike) -> Array:
     >>> print(f"{jc.special.hankel2e(2.5, 3 + 1000j):.4f}")
     -0.0178-0.0178j
     """
-    return _HANKEL2E.of(v, z)
+    return _HANKEL2E.of(v, z, where)
 
 
-def spherical_jn(n: OperandLike, z: OperandLike, derivative: bool = False) -> Array:
+def spherical_jn(
+    n: OperandLike, z: OperandLike, derivative: bool = False, *, where: OperandLike = True
+) -> Array:
     """The spherical Bessel function of the first kind, or its derivative.
 
     The order `n` is whole, from 0 to 1000. There is no cut. Within 8 ULP in norm, relative to the
@@ -194,10 +197,12 @@ def spherical_jn(n: OperandLike, z: OperandLike, derivative: bool = False) -> Ar
     >>> print(f"{jc.special.spherical_jn(2, 3 + 1j):.4f}")
     0.3685+0.0558j
     """
-    return _SPHERICAL_JN.of(n, z, derivative)
+    return _SPHERICAL_JN.of(n, z, where, derivative)
 
 
-def spherical_yn(n: OperandLike, z: OperandLike, derivative: bool = False) -> Array:
+def spherical_yn(
+    n: OperandLike, z: OperandLike, derivative: bool = False, *, where: OperandLike = True
+) -> Array:
     """The spherical Bessel function of the second kind, or its derivative.
 
     The order `n` is whole, from 0 to 1000. There is no cut. Within 8 ULP in norm, relative to the
@@ -206,10 +211,12 @@ def spherical_yn(n: OperandLike, z: OperandLike, derivative: bool = False) -> Ar
     >>> print(f"{jc.special.spherical_yn(2, 3 + 1j):.4f}")
     -0.2223+0.3112j
     """
-    return _SPHERICAL_YN.of(n, z, derivative)
+    return _SPHERICAL_YN.of(n, z, where, derivative)
 
 
-def spherical_in(n: OperandLike, z: OperandLike, derivative: bool = False) -> Array:
+def spherical_in(
+    n: OperandLike, z: OperandLike, derivative: bool = False, *, where: OperandLike = True
+) -> Array:
     """The modified spherical Bessel function of the first kind, or its derivative.
 
     The order `n` is whole, from 0 to 1000. There is no cut. Within 8 ULP in norm, relative to the
@@ -218,10 +225,12 @@ def spherical_in(n: OperandLike, z: OperandLike, derivative: bool = False) -> Ar
     >>> print(f"{jc.special.spherical_in(2, 3 + 1j):.4f}")
     0.6012+0.9915j
     """
-    return _SPHERICAL_IN.of(n, z, derivative)
+    return _SPHERICAL_IN.of(n, z, where, derivative)
 
 
-def spherical_kn(n: OperandLike, z: OperandLike, derivative: bool = False) -> Array:
+def spherical_kn(
+    n: OperandLike, z: OperandLike, derivative: bool = False, *, where: OperandLike = True
+) -> Array:
     """The modified spherical Bessel function of the second kind, or its derivative.
 
     The order `n` is whole, from 0 to 1000. There is no cut. Within 8 ULP in norm, relative to the
@@ -230,4 +239,4 @@ def spherical_kn(n: OperandLike, z: OperandLike, derivative: bool = False) -> Ar
     >>> print(f"{jc.special.spherical_kn(2, 3 + 1j):.4f}")
     0.0015-0.0542j
     """
-    return _SPHERICAL_KN.of(n, z, derivative)
+    return _SPHERICAL_KN.of(n, z, where, derivative)

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import jax
@@ -10,17 +10,25 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array, lax
 
-from jaxcomplex._elementwise.op import Evaluation, Op
+from jaxcomplex._elementwise.op import Op
 from jaxcomplex._elementwise.operands import as_complex, as_real, jitted
 from jaxcomplex._elementwise.primitive import Tangent
 from jaxcomplex._elementwise.rules import (
-    Tangents,
+    complex_tangent,
     derivative_is,
-    linear_combination,
-    second_derivative_is,
     total,
 )
-from jaxcomplex._inputs import OperandLike, checked
+from jaxcomplex._elementwise.wide import (
+    Factors,
+    bounded,
+    chained,
+    inverse,
+    size,
+    unit_near,
+)
+from jaxcomplex._inputs import OperandLike
+from jaxcomplex._ops.special._arguments import applied, only_where
+from jaxcomplex._ops.special._rule import SpecialRule, Wide, only_if
 
 __all__ = ["dawsn", "erf", "erfc", "erfcx", "erfi", "voigt_profile", "wofz"]
 
@@ -50,6 +58,35 @@ def _dawsn_second(z: Array, f: Array, d: Array) -> Array:
     return jnp.where(near, (f + jnp.where(near, z, 0) * jnp.where(near, d, 0)) * -2, _times_i(away))
 
 
+def _scaled_gaussian_rule(sign: int, second: Callable[..., Array]) -> SpecialRule:
+    """For a function that far out goes as exp(sign z²) where it is large, and otherwise as 1/z."""
+
+    def split(order: int, z: Array, f: Array, _: Array) -> Factors:
+        is_large, over = size(f) > 1, chained(inverse(only_if(size(z) > 4, z)))
+        rate = jnp.where(is_large, _scaled(z, 2 * sign), -over)
+        return [f, rate, jnp.where(is_large, rate + over, rate + rate)][: order + 1]
+
+    return SpecialRule(
+        {(0, 0): lambda *at: [Wide(second(*at), functools.partial(split, 2))]},
+        first={0: functools.partial(split, 1)},
+    )
+
+
+def _error_function(name: str, sign: int, at_zero: float, cost: float) -> Op:
+    """Its slope is at_zero × exp(sign z²)."""
+
+    def slope(z: Array, *_: Array) -> Factors:
+        # Halving z is exact, and takes the fourth root of the exponential.
+        root = op.at(_scaled(z, 0.5)).slopes[0]
+        return [root, root, root, root, at_zero**-3]
+
+    def second(z: Array, f: Array, d: Array) -> Factors:
+        return [d, bounded(z), 2 * sign]
+
+    op = Op(name, None, SpecialRule({(0, 0): second}, first={0: slope}), cost=cost)
+    return op
+
+
 @functools.partial(jax.custom_jvp, nondiff_argnums=(0,))
 def _profile_derivative(order: int, point: Array, sigma: Array) -> Array:
     """Of the complex profile, whose real part is Voigt's, by point = x + i gamma."""
@@ -69,39 +106,56 @@ def _profile_derivative_jvp(order: int, at: Sequence[Array], tangents: Sequence[
     return value, first * tangents[0] + second * (at[1] * tangents[1])
 
 
-def _voigt_tangent(at: Evaluation, *tangents: Tangent) -> list[Tangent]:
-    by_point, by_sigma = at.slopes
-    pairs = zip((by_point.real, by_sigma.real, -by_point.imag), tangents, strict=True)
-    return [total(slope * tangent for slope, tangent in pairs if tangent is not None)]
+def _in_own_unit(*operands: Array) -> tuple[list[Array], Array]:
+    """The profile's operands times the power of two that brings the largest near 1, and that power.
+    In their own unit the derivatives are in range, whatever the user's is."""
+    x, sigma, gamma = jnp.broadcast_arrays(*map(bounded, operands[:3]))
+    factor = unit_near(jnp.maximum(jnp.abs(x), jnp.maximum(sigma, gamma)))
+    return [x * factor, sigma * factor, gamma * factor], factor
 
 
-def _voigt_slope_tangents(at: Evaluation, *tangents: Tangent) -> list[Tangent]:
-    x, sigma, gamma = jnp.broadcast_arrays(*at.operands)
-    second, third, fourth = (
-        _profile_derivative(n, lax.complex(x, gamma), sigma) for n in (2, 3, 4)
-    )
-    mixed = _scaled(third, sigma)
-    by_sigma = second + _scaled(_scaled(fourth, sigma), sigma)
-    return [
-        linear_combination([second, mixed, _times_i(second)], tangents),
-        linear_combination([mixed, by_sigma, _times_i(mixed)], tangents),
-    ]
+def _voigt_slope(index: int, *at: Array) -> Factors:
+    operands, factor = _in_own_unit(*at)
+    return [VOIGT_PROFILE.at(*operands, slopes=[index]).slopes[index], factor, factor]
 
+
+def _voigt_second(by_sigma: int, *at: Array) -> Factors:
+    """So many of its two derivatives are by sigma, and the rest by x + i gamma."""
+    (x, sigma, gamma), factor = _in_own_unit(*at)
+    second = _profile_derivative(2 + by_sigma, lax.complex(x, gamma), sigma)
+    second = chained([second, *[sigma] * by_sigma])
+    if by_sigma == 2:
+        second += _profile_derivative(2, lax.complex(x, gamma), sigma)
+    return [second, factor, factor, only_if(~jnp.isnan(at[3]), factor)]
+
+
+def _voigt_variables(dx: Tangent, dsigma: Tangent, dgamma: Tangent) -> list[Tangent]:
+    along_x = None if dx is None else complex_tangent(dx)
+    return [total([along_x, None if dgamma is None else _times_i(complex_tangent(dgamma))]), dsigma]
+
+
+_AT_ZERO = 2 / math.sqrt(math.pi)
+_VOIGT_RULE = SpecialRule(
+    {pair: functools.partial(_voigt_second, sum(pair)) for pair in [(0, 0), (0, 1), (1, 1)]},
+    first={index: functools.partial(_voigt_slope, index) for index in (0, 1)},
+    variables=_voigt_variables,
+    part=jnp.real,
+)
 
 ERFCX_DERIVATIVE: Op = Op(
     "erfcx_derivative", None, derivative_is(lambda z, n, f: ERFCX_DERIVATIVE(z, n + 1)), cost=32
 )
-WOFZ = Op("wofz", None, second_derivative_is(lambda z, f, d: _wofz_derivative(z, 2)), cost=5.5)
-ERFCX = Op("erfcx", None, second_derivative_is(lambda z, f, d: _erfcx_derivative(z, 2)), cost=5.5)
-ERF = Op("erf", None, second_derivative_is(lambda z, f, d: z * d * -2), cost=7)
-ERFC = Op("erfc", None, second_derivative_is(lambda z, f, d: z * d * -2), cost=7)
-ERFI = Op("erfi", None, second_derivative_is(lambda z, f, d: z * d * 2), cost=10)
-DAWSN = Op("dawsn", None, second_derivative_is(_dawsn_second), cost=10)
-VOIGT_PROFILE = Op("voigt_profile", None, Tangents(_voigt_tangent, _voigt_slope_tangents), cost=10)
+WOFZ = Op("wofz", None, _scaled_gaussian_rule(-1, lambda z, *_: _wofz_derivative(z, 2)), cost=5.5)
+ERFCX = Op("erfcx", None, _scaled_gaussian_rule(1, lambda z, *_: _erfcx_derivative(z, 2)), cost=5.5)
+DAWSN = Op("dawsn", None, _scaled_gaussian_rule(-1, _dawsn_second), cost=10)
+ERF = _error_function("erf", -1, _AT_ZERO, cost=7)
+ERFC = _error_function("erfc", -1, -_AT_ZERO, cost=7)
+ERFI = _error_function("erfi", 1, _AT_ZERO, cost=10)
+VOIGT_PROFILE: Op = Op("voigt_profile", None, _VOIGT_RULE, cost=10)
 
 
 @jitted
-def wofz(z: OperandLike, /) -> Array:
+def wofz(z: OperandLike, /, *, where: OperandLike = True) -> Array:
     """The Faddeeva function, exp(-z²) erfc(-iz). The result is complex for real input too.
 
     No cut. Within 2 ULP in norm, and in the closed upper half-plane the real part is within 4 ULP
@@ -110,11 +164,11 @@ def wofz(z: OperandLike, /) -> Array:
     >>> print(f"{jc.special.wofz(6 + 1e-12j):.4g}")
     1.661e-14+0.0954j
     """
-    return WOFZ(*as_complex(checked("wofz", z)))
+    return only_where("wofz", where, lambda z: WOFZ(*as_complex(z)), z)
 
 
 @jitted
-def erfcx(z: OperandLike, /) -> Array:
+def erfcx(z: OperandLike, /, *, where: OperandLike = True) -> Array:
     """exp(z²) erfc(z), which is wofz(iz).
 
     No cut. Within 2 ULP in norm. Beside a zero, the bound is relative to the terms of
@@ -123,11 +177,11 @@ def erfcx(z: OperandLike, /) -> Array:
     >>> print(f"{jc.special.erfcx(100 + 100j):.4g}")
     0.002821-0.002821j
     """
-    return ERFCX.apply(None, z)
+    return applied(ERFCX, z, where)
 
 
 @jitted
-def erf(z: OperandLike, /) -> Array:
+def erf(z: OperandLike, /, *, where: OperandLike = True) -> Array:
     """The error function.
 
     No cut. Within 2 ULP in norm. Beside a zero other than 0, the bound is relative to the terms of
@@ -136,11 +190,11 @@ def erf(z: OperandLike, /) -> Array:
     >>> print(f"{jc.special.erf(5j):.5g}")
     0+8.2983e+09j
     """
-    return ERF.apply(None, z)
+    return applied(ERF, z, where)
 
 
 @jitted
-def erfc(z: OperandLike, /) -> Array:
+def erfc(z: OperandLike, /, *, where: OperandLike = True) -> Array:
     """1 - erf(z), without cancellation.
 
     No cut. Within 2 ULP in norm. Beside a zero, the bound is relative to the terms of
@@ -149,11 +203,11 @@ def erfc(z: OperandLike, /) -> Array:
     >>> print(f"{jc.special.erfc(5 + 1j):.4g}")
     -2.96e-12+2.846e-12j
     """
-    return ERFC.apply(None, z)
+    return applied(ERFC, z, where)
 
 
 @jitted
-def erfi(z: OperandLike, /) -> Array:
+def erfi(z: OperandLike, /, *, where: OperandLike = True) -> Array:
     """The imaginary error function, -i erf(iz).
 
     No cut. Within 2 ULP in norm. Beside a zero other than 0, the bound is relative to the terms of
@@ -162,11 +216,11 @@ def erfi(z: OperandLike, /) -> Array:
     >>> print(f"{jc.special.erfi(1.0):.4f}")
     1.6504
     """
-    return ERFI.apply(None, z)
+    return applied(ERFI, z, where)
 
 
 @jitted
-def dawsn(z: OperandLike, /) -> Array:
+def dawsn(z: OperandLike, /, *, where: OperandLike = True) -> Array:
     """Dawson's integral, √π exp(-z²) erfi(z) / 2.
 
     No cut. Within 2 ULP in norm. Beside a zero other than 0, the bound is relative to the terms of
@@ -175,11 +229,13 @@ def dawsn(z: OperandLike, /) -> Array:
     >>> print(f"{jc.special.dawsn(1 + 1j):.4f}")
     0.9904-0.6389j
     """
-    return DAWSN.apply(None, z)
+    return applied(DAWSN, z, where)
 
 
 @jitted
-def voigt_profile(x: OperandLike, sigma: OperandLike, gamma: OperandLike) -> Array:
+def voigt_profile(
+    x: OperandLike, sigma: OperandLike, gamma: OperandLike, *, where: OperandLike = True
+) -> Array:
     """A Gaussian of standard deviation `sigma`, convolved with a Lorentzian of half-width `gamma`.
 
     The operands are real, and broadcast. Either width may be 0, and a negative one gives NaN.
@@ -190,4 +246,8 @@ def voigt_profile(x: OperandLike, sigma: OperandLike, gamma: OperandLike) -> Arr
     >>> print(f"{jc.special.voigt_profile(1e4, 1.0, 1e-3):.4e}")
     3.1831e-12
     """
-    return VOIGT_PROFILE(*as_real("voigt_profile", x, sigma, gamma))
+
+    def profile(*operands: Any) -> Array:
+        return VOIGT_PROFILE(*as_real("voigt_profile", *operands))
+
+    return only_where("voigt_profile", where, profile, x, sigma, gamma)

@@ -4,18 +4,37 @@ from jax import Array
 
 from jaxcomplex._elementwise.op import Op
 from jaxcomplex._elementwise.operands import jitted
-from jaxcomplex._elementwise.rules import second_derivative_is
+from jaxcomplex._elementwise.wide import (
+    Factors,
+    bounded,
+    chained,
+    inverse,
+    lifted,
+)
 from jaxcomplex._inputs import OperandLike
 from jaxcomplex._ops.division import DIVIDE
-from jaxcomplex._ops.special._real_input import undefined_on_the_cut
+from jaxcomplex._ops.exponentials import EXP
+from jaxcomplex._ops.special._arguments import applied
+from jaxcomplex._ops.special._rule import SpecialRule
 
 __all__ = ["exp1"]
 
-EXP1 = Op("exp1", None, second_derivative_is(lambda z, f, d: -d * DIVIDE(z + 1, z)), cost=16)
+
+def _slope(z: Array, *_: Array) -> Factors:
+    half, (near_zero, lift) = EXP(chained([z, -0.5])), lifted(z)
+    return [half, *inverse(near_zero), -half, 1 / lift]
+
+
+def _second(z: Array, f: Array, d: Array) -> Factors:
+    z = bounded(z)
+    return [d, -DIVIDE(z + 1, z)]
+
+
+EXP1 = Op("exp1", None, SpecialRule({(0, 0): _second}, first={0: _slope}), cost=16)
 
 
 @jitted
-def exp1(z: OperandLike, /) -> Array:
+def exp1(z: OperandLike, /, *, where: OperandLike = True) -> Array:
     """E₁(z), the integral of exp(-t) / t from z to infinity.
 
     Cut: the negative real axis, on which real input gives NaN. Within 4 ULP in norm.
@@ -23,4 +42,4 @@ def exp1(z: OperandLike, /) -> Array:
     >>> print(f"{jc.special.exp1(complex(-1, -0.0)):.4f}")
     -1.8951+3.1416j
     """
-    return undefined_on_the_cut(EXP1, z)
+    return applied(EXP1, z, where, has_cut=True)
