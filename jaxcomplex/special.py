@@ -2,8 +2,10 @@
 
 Bounds are in norm, and first derivatives are within twice the bound. Where the phase of a result
 passes 2^40, as that of exp(-z²) does far along a diagonal, the bound grows in proportion to it,
-except for the Bessel functions. Real input runs the same kernels, and gives a real result wherever
-SciPy's is real.
+except for the Bessel functions. Real input gives a real result wherever SciPy's is real.
+
+Every function takes a boolean mask `where`. Where it is false, the result and its derivatives are
+0, so a pole there does not spoil a gradient.
 """
 
 import typing as _typing

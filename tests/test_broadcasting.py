@@ -78,8 +78,8 @@ def test_a_table_of_whole_powers(dtype):
 @pytest.mark.cpu
 @pytest.mark.parametrize("transform", [jax.jit, jax.vmap, jax.jacfwd], ids=lambda f: f.__name__)
 def test_a_small_exponent_stays_a_scalar(transform):
-    cubed = transform(lambda x: jc.power(x * 1j, 3))
-    assert call_operands(cubed, np.arange(8.0)) == [[8, 1]]
+    fifth = transform(lambda x: jc.power(x * 1j, 5))
+    assert call_operands(fifth, np.arange(8.0)) == [[8, 1]]
 
 
 @pytest.mark.cpu

@@ -111,6 +111,17 @@ def test_real_exp_and_log_are_within_an_ulp(dtype):
             assert all(abs(f(float(a)) - float(b)) <= abs(np.spacing(b)) for a, b in pairs)
 
 
+@each_dtype
+def test_real_log1p_is_within_two_ulp(dtype):
+    real = np.finfo(dtype).dtype
+    sizes = np.exp2(np.random.default_rng(0).uniform(-60, 0, 300))
+    x = np.concatenate([sizes, -sizes, 1 / sizes, np.linspace(-0.99, 3, 300)]).astype(real)
+    [result] = in_regions([lambda x: lax.complex(jnp.log1p(x), x)], [[x]])
+    with mpmath.workprec(120):
+        for a, b in zip(x, np.asarray(result.real), strict=True):
+            assert abs(mpmath.log1p(float(a)) - float(b)) <= 2 * abs(np.spacing(b))
+
+
 @pytest.mark.parametrize("dtype", [np.int32, np.int64])
 def test_integer_arithmetic_is_xla_s(dtype):
     info = np.iinfo(dtype)

@@ -68,6 +68,16 @@ def test_gradients_in_single_precision(function, x, right):
     assert_allclose(got, float(right()), rtol=2e-6)
 
 
+def test_a_third_derivative_beside_unused_orders_that_overflow_or_underflow():
+    def f(x):
+        orders = jnp.array([0.0, 60.0])
+        return special.yv(orders, x)[0] + special.jv(orders, x).sum()
+
+    with enable_x64(False):
+        got = jax.jit(jax.grad(jax.grad(jax.grad(f))))(np.float32(0.5))
+    assert_allclose(got, float(mp.bessely(0, 0.5, 3) + mp.besselj(0, 0.5, 3)), rtol=2e-6)
+
+
 def along_rays(dtype):
     """Every size on a few rays, closely where exponentials overflow, and beside a far pole."""
     info = np.finfo(dtype)
@@ -140,19 +150,8 @@ def test_the_voigt_profile_in_any_unit(unit):
 @each_name
 def test_an_unused_overflow_adds_nothing(name):
     function = of_z(name, 8 if name == "polygamma" else 60)
-    z = np.complex64(
-        [
-            1e-30,
-            1e-37 if name == "voigt_profile" else 1e-40,
-            1e-25 + 1e-25j,
-            0.01,
-            200,
-            -200.5,
-            200j,
-            -200j,
-            30 - 200j,
-        ]
-    )
+    least = 1e-37 if name == "voigt_profile" else 1e-40  # `of_z` would flush it to the pole
+    z = np.complex64([1e-30, least, 1e-25 + 1e-25j, 0.01, 200, -200.5, 200j, -200j, 30 - 200j])
     for z in (z, z.real[:5]):  # noqa: B020
         first = pulled_back(function, 0)
         results = jax.jit(lambda z, f=first: [f(z), slope(f)(z), slope(function, 0)(z)])(z)

@@ -1,4 +1,4 @@
-"""A program with every call on matrices and recurrences still gives right results.
+"""A program with every call on matrices and recurrences, and `cube`, still gives right results.
 
 Running this file as a script, under jax 0.7.2, wrote tests/data/matrices.mlirbc. It stands for the
 programs that users have saved: if it stops working, fix the code, not the file.
@@ -19,7 +19,7 @@ import jaxcomplex as jc
 
 STORED = Path(__file__).parent / "data" / "matrices.mlirbc"
 TARGETS = """solve inv det slogdet adjugate eigvalsh eigh eigvalsh_pullback eigh_pullback expm
-    expm_frechet recurrence recurrence_terms recurrence_sum chain chain_states"""
+    expm_frechet recurrence recurrence_terms recurrence_sum chain chain_states cube"""
 
 MATRICES = (np.arange(72) ** 2 % 23 / 32 - 0.25).view(complex).reshape(4, 3, 3) + np.diag([1, 2, 3])
 ARGUMENTS = [MATRICES.astype(dtype) for dtype in ("complex64", "complex128")]
@@ -58,6 +58,7 @@ PAIRS = [
         lambda a: _states(lambda h, x: x * h + x, 0 * a[0], a[::-1])[::-1],
     ),
     (jc.linalg.chain, lambda a: a[3] @ a[2] @ a[1] @ a[0]),
+    (lambda a: jc.power(a, 3), lambda a: a * a * a),
     (
         lambda a: jc.linalg.chain(a, a[0], reverse=True, cumulative=True),
         lambda a: _states(lambda x, factor: factor @ x, a[0], a[::-1])[::-1],

@@ -26,14 +26,14 @@ def film(x, t):
 
 # Each has a step, and the shapes of its state and of a slice.
 LINEAR = {
-    "a h + b": (lambda h, x: both(x[0] * h + x[1]), (5,), (2, 5)),
-    "b + h a, constant a": (lambda h, x: both(x + h * np.array([0.5j, 0.3])), (3, 2), (3, 2)),
-    "real a and b": (lambda h, x: both(x.real * h - x.imag), (), ()),
+    "a h + b": (lambda h, x: both(x[0] * h + x[1]), (9,), (2, 9)),
+    "b + h a, constant a": (lambda h, x: both(x + h * np.array([0.5j, 0.3])), (5, 2), (5, 2)),
+    "real a and b": (lambda h, x: both(jnp.sin(x.real) * h - x.imag), (), ()),
     "a literal": (lambda h, x: (0.9 * h + x.sum(), (h * x).real), (4,), (4,)),
-    "unpacked": (lambda h, x: (lambda a, b, c: (a * h + b, c * h))(*x), (4,), (3, 4)),
+    "unpacked": (lambda h, x: (lambda a, b, c: (a * h + b, c * h))(*x), (9,), (3, 9)),
     "no term": (lambda h, x: (h * jnp.exp(1j * x.real), None), (4,), ()),
-    "no slices": (lambda h, x: both(0.9j * h + 1), (4,), ()),
-    "jitted": (jax.jit(lambda h, x: both(jax.jit(jnp.multiply)(h, x) + 1)), (4,), (4,)),
+    "no slices": (lambda h, x: both(0.9j * h + 1), (9,), ()),
+    "jitted": (jax.jit(lambda h, x: both(jax.jit(jnp.multiply)(h, x) + 1)), (9,), (9,)),
     "on the left": (lambda x, a: (a @ x, None), (3, 2), (3, 3)),
     "on the right": (lambda x, a: both(x @ a), (2, 3), (3, 3)),
     "a vector": (lambda x, a: (a.real @ x, abs(x).sum()), (3,), (3, 3)),
@@ -118,6 +118,19 @@ def test_any_other_step_keeps_its_loop(case):
     assert has_loop(jc.upgrade(function), *operands)
 
 
+@pytest.mark.parametrize(
+    ("shape", "kept", "reason"),
+    [((5000, 3), 2, "few sequences"), ((5000, 9), 1, "last state"), ((20, 9), 2, "too short")],
+)
+def test_a_loop_that_xla_runs_as_quickly_stays_unless_it_is_named(shape, kept, reason):
+    def loop(xs):
+        return lax.scan(lambda h, x: (0.5j * h + x, h if kept == 2 else None), xs[0], xs)
+
+    xs = random(*shape)
+    assert any(reason in entry.reason for entry in jc.explain(loop)(xs).left)
+    assert not has_loop(jc.upgrade(loop, ops=[jc.recurrence]), xs)
+
+
 def test_other_platforms_and_exclude_keep_the_loop():
     function, operands = problem("on the left")
     assert has_loop(jc.upgrade(function, exclude=[jc.linalg.chain]), *operands)
@@ -138,4 +151,4 @@ def test_signs_of_zero_are_the_loop_s():
 
     start = np.array([complex(x, y) for x in (-1, 0.0, -0.0) for y in (0.0, -0.0)])
     for xs in (np.resize([1.0, -1, -1], STEPS), np.resize([1, -1, complex(-1, -0.0), 1j], STEPS)):
-        assert_same_bits(jc.upgrade(loop)(start, xs), loop(start, xs))
+        assert_same_bits(jc.upgrade(loop, ops=[jc.recurrence])(start, xs), loop(start, xs))

@@ -1,5 +1,8 @@
 """Work that must not grow faster upgraded than it does in plain JAX."""
 
+import math
+import re
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -89,6 +92,30 @@ def test_a_few_elements_of_an_array_of_pairs_are_all_that_is_computed(way):
         assert_close((compiled(Z, W), jax.jit(slope(f))(Z)), expected)
     finally:
         jc.uninstall()
+
+
+REPEATED = {
+    "a scalar": lambda z, w: jnp.sqrt(jnp.full((600, 600), z[0]) + 1) * w,
+    "a column": lambda z, w: jnp.log(jnp.cosh(jnp.broadcast_to(z[:, None], (600, 600)))) + w,
+    "a row and a scalar": lambda z, w: jnp.broadcast_to(z, (40, 600)) ** jnp.full((40, 600), w[0]),
+    "in a call": lambda z, w: jax.jit(jnp.tanh)(lax.broadcast_in_dim(z, (3, 600, 5), [1])),
+    "a weak type": lambda z, w: jnp.sqrt(lax.broadcast(2j, (4, 600))),
+}
+
+
+@pytest.mark.parametrize("case", REPEATED)
+def test_a_kernel_runs_once_on_a_repeated_value(case):
+    f, upgraded = REPEATED[case], jc.upgrade(REPEATED[case], exclude="fuse")
+    text = jax.jit(upgraded).lower(Z, W).as_text()
+    shapes = re.findall(r"@jaxcomplex_.*-> \(?tensor<((?:\d+x)*)", text)
+    assert shapes
+    assert max(math.prod(map(int, x.split("x")[:-1])) for x in shapes) <= Z.size
+    assert jax.make_jaxpr(upgraded)(Z, W).out_avals == jax.make_jaxpr(f)(Z, W).out_avals
+
+    def with_slopes(g):
+        return jax.jit(lambda *xs: (g(*xs), jax.grad(lambda xs: g(*xs).real.mean())(xs)))(Z, W)
+
+    assert_close(with_slopes(upgraded), with_slopes(f))
 
 
 def test_a_selection_inside_a_loop_moves_too():

@@ -118,6 +118,10 @@ class WideRule:
         second = self.factors(at, by)
         return wide_product([*tangents, *(y for x in second for y in factors.get(id(x), [x]))])
 
+    def differentiable_product(self, at: Evaluation, by: tuple[int, ...], *others: Array) -> Array:
+        """A product of the second order, in a form that JAX can differentiate for the third."""
+        return self.product(at, by, *others)
+
     def _first_product(self, at: Evaluation, index: int, tangent: Array) -> Array:
         # This runs in every gradient, where `wide_product` would double the time.
         slope = at.slopes[index]
@@ -165,12 +169,13 @@ def _split(
     return at, list(arrays[-len(by) :])
 
 
-@functools.partial(jax.jit, static_argnames=("rule", "by", "slopes"))
+@functools.partial(jax.jit, static_argnames=("rule", "by", "slopes", "varies"))
 def derivative_product(
-    *arrays: Array, rule: WideRule, by: tuple[int, ...], slopes: tuple[bool, ...]
+    *arrays: Array, rule: WideRule, by: tuple[int, ...], slopes: Any, varies: bool = False
 ) -> Array:
     at, tangents = _split(arrays, by, slopes)
-    return jnp.broadcast_arrays(rule.product(at, by, *tangents), *arrays)[0]
+    product = rule.differentiable_product if varies else rule.product
+    return jnp.broadcast_arrays(product(at, by, *tangents), *arrays)[0]
 
 
 def derivative_as_in_jax(*arrays: Array, **params: Any) -> Array:
@@ -208,7 +213,7 @@ def _jvp(primals: Sequence[Array], given: Sequence[Any], **params: Any) -> tuple
         def second(*varied: Array) -> Array:
             replaced = dict(zip(active, varied, strict=True))
             return derivative_product(
-                *(replaced.get(i, x) for i, x in enumerate(primals)), **params
+                *(replaced.get(i, x) for i, x in enumerate(primals)), **params, varies=True
             )
 
         terms.append(jax.jvp(second, [primals[i] for i in active], [given[i] for i in active])[1])

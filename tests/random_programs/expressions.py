@@ -103,6 +103,9 @@ PATTERNS = [
     "jnp.exp(1j * jnp.linalg.norm({x}[:, None] - {y}, axis=-1))",
     "{z}.at[0].apply(lambda v: jax.numpy.sqrt(off_axes(v)))",
     "lax.reduce(off_axes({z}) + 4, np.zeros((), {z}.dtype), add_in_quadrature, (0,))",
+    "{cut}(-jnp.broadcast_to({z}[..., None], (*{z}.shape, 9))) * {b}",
+    "jnp.exp(1j * jnp.broadcast_to({x}, (12, *{x}.shape)) + jnp.full_like({z}, 0.5))",
+    "jnp.where(jnp.full_like({x}, 1) > {y}[0], jnp.log(jnp.full_like({z}, {w}.sum())), 1j)",
 ]
 
 SHAPES = [

@@ -90,6 +90,11 @@ class SpecialRule(WideRule):
         is_unusual = (faded | ~is_finite(steps[-1])) & ~_either(~is_finite(x) for x in tangents)
         return jnp.where(is_unusual, mended, steps[-1])
 
+    def differentiable_product(self, at: Evaluation, by: tuple[int, ...], *others: Array) -> Array:
+        # The NaNs of a formula that was not chosen would spoil a gradient, so there is only one.
+        is_used = ~_either(size(x) == 0 for x in others) | _is_singular(at)
+        return jnp.where(is_used, chained([*others, *self.factors(_masked(is_used, at), by)]), 0)
+
     def _split(self, at: Evaluation, factor: Any) -> Factors:
         for i, slope in enumerate(at.slopes):
             if factor is slope and i in self.first:
@@ -98,8 +103,7 @@ class SpecialRule(WideRule):
             return [factor]
         computed = factor.computed
         is_lost = (size(computed) < np.finfo(computed.dtype).tiny) | ~is_finite(computed)
-        # Masking what it reads also keeps its NaNs out of higher derivatives.
-        given = Evaluation(*([_masked(is_lost, x) for x in part] for part in at))
+        given = _masked(is_lost, at)
         again = [y for x in factor.formula(*given.flat()) for y in self._split(given, x)]
         is_lost &= ~_either(~jnp.isfinite(x) for x in again)
         own, one = lifted(computed), jnp.ones_like(computed.real)
@@ -107,8 +111,11 @@ class SpecialRule(WideRule):
         return [jnp.where(is_lost, x, y) for x, y in zip(again, padded, strict=True)]
 
 
-def _masked(is_kept: Array, x: Any) -> Any:
-    return x if x is None or not jnp.issubdtype(x.dtype, jnp.inexact) else only_if(is_kept, x)
+def _masked(is_kept: Array, at: Evaluation) -> Evaluation:
+    def masked(x: Any) -> Any:
+        return x if x is None or not jnp.issubdtype(x.dtype, jnp.inexact) else only_if(is_kept, x)
+
+    return Evaluation(*(list(map(masked, part)) for part in at))
 
 
 def _either(masks: Any) -> Array:

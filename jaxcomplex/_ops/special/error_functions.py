@@ -23,6 +23,7 @@ from jaxcomplex._elementwise.wide import (
     bounded,
     chained,
     inverse,
+    lifted,
     size,
     unit_near,
 )
@@ -111,7 +112,7 @@ def _in_own_unit(*operands: Array) -> tuple[list[Array], Array]:
     In their own unit the derivatives are in range, whatever the user's is."""
     x, sigma, gamma = jnp.broadcast_arrays(*map(bounded, operands[:3]))
     factor = unit_near(jnp.maximum(jnp.abs(x), jnp.maximum(sigma, gamma)))
-    return [x * factor, sigma * factor, gamma * factor], factor
+    return [own.real * factor * unit for own, unit in map(lifted, (x, sigma, gamma))], factor
 
 
 def _voigt_slope(index: int, *at: Array) -> Factors:

@@ -269,8 +269,8 @@ JC_INLINE MaskOf<V> has_no_slight_part(Complex<V> z) {
 //
 // Budget, in norm: 0.71 for rounding both parts. A squaring doubles an error of some u^2.
 // Ordinary: all but NaN and the pole. These are for n = 5:
-// Worst of small_power in complex64: 1.47 at -0.49532247+0.86853826j
-// Worst of small_power in complex128: 1.45 at 140.3341009790255-140.3305380079166j
+// Worst of small_power in complex64: 0.74 at -1.0133422e-08+2.0805725e-08j
+// Worst of small_power in complex128: 0.71 at -3523523132177878-3523523132177878j
 // Bits of small_power: 05a91053e85a4203 fefb8c30e262cb17
 struct SmallPower : Mirrored {
   using OperandKinds = Kinds<kComplex, kInteger>;
@@ -350,8 +350,8 @@ struct Cube : Mirrored {
 
 // Budget, in norm: two roundings in the real part and one in the other, 1.12 together.
 // Ordinary: all but infinities, and parts whose sum overflows.
-// Worst of square in complex64: 0.85 at 9.604225e-20-3.3991462e-25j
-// Worst of square in complex128: 0.82 at 1.2442078710875108e-154-4.238944319518832e-156j
+// Worst of square in complex64: 1.08 at -7.3626227-14.032512j
+// Worst of square in complex128: 1.07 at -0.45746152070334833+0.8892294175721579j
 // Bits of square: 7fb3d97ee9a052bd ff492451b256d469
 struct Square : Mirrored {
   static constexpr int kSlopes = 0;  // the slope is 2z
