@@ -72,7 +72,7 @@ def operands(name, dtype, count, seed=0, highest=1000):
     orders, points = [], []
     for label, zone in ZONES.items():
         s = Sampler(dtype, count, [seed, zlib.crc32((name + label).encode())])
-        order = s.choice(2) if label == "real axis" else _orders(s, highest)
+        order = s.choice(min(highest + 1, 2)) if label == "real axis" else _orders(s, highest)
         order = order.astype(s.info.dtype)
         orders.append(order if name in UNSCALED + SCALED else np.abs(order).round())
         with np.errstate(all="ignore"):

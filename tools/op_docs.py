@@ -42,6 +42,7 @@ def call(name: str, function: Callable[..., Any]) -> str:
     arguments = [
         x.name if x.default is x.empty else f"{x.name}={x.default}"
         for x in inspect.signature(function).parameters.values()
+        if x.name != "where"
     ]
     return f"`{name}`" if arguments == ["z"] else f"`{name}({', '.join(arguments)})`"
 

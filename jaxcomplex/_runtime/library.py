@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 # As in xla_kernels/runtime/version.cc.
-VERSION = "0.2.0"
+VERSION = "0.3.0"
 
 _HOW_TO_BUILD = (
     "Run `pip install .` in the root of the jaxcomplex checkout; it needs a C++17 compiler."

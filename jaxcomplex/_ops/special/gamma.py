@@ -209,7 +209,7 @@ def polygamma(
     >>> print(f"{jc.special.polygamma(1, 1j):.4f}")
     -0.5370-0.7942j
     """
-    if (x is None) == (z is None):
+    if x is not None and z is not None:
         raise TypeError("jaxcomplex.polygamma takes its argument once, as x or as z.")
     given = [n] if isinstance(n, jax.core.Tracer) else np.ravel(n).tolist()
     whole = [int(k) if isinstance(k, float) and k.is_integer() else k for k in given]

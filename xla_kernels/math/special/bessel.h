@@ -161,7 +161,7 @@ JC_SHARED_BY_OPS WithExponent<A> combined(const BesselCase<V>& c, const Connecti
 // Worst of jv in complex64: 0.71 at -0.5, 0.060212713j
 // Worst of jv in complex128: 1.08 at -1.0, 1.0000093603724818+1.513732096453826e-08j
 // Worst of yv in complex64: 0.67 at -2.5, -0.0005407546j
-// Worst of yv in complex128: 1.45 at 2.892711654649248e-27, 0.6210976110498437-0.7837332221522421j
+// Worst of yv in complex128: 1.71 at 0.0, 1.0000000000000024+0j
 // Worst of iv in complex64: 0.71 at 1.0, 3.01541e-40-7e-45j
 // Worst of iv in complex128: 1.11 at -2.319942261738129, -0+1.000000729016926j
 // Worst of kv in complex64: 0.68 at 2.3548548, -1.7427281j
@@ -193,7 +193,7 @@ JC_SHARED_BY_OPS WithExponent<A> combined(const BesselCase<V>& c, const Connecti
 // Worst of spherical_in in complex128: 0.66 at 0.0, -10.22448387982686+12.535087998500371j
 // Worst of spherical_kn in complex64: 0.67 at 3.0, 1.7054725-0.37914523j
 // Worst of spherical_kn in complex128: 0.75 at 14.0, -6.138481293449674-9.28669793413595j
-// Bits of bessel: d624ac2cc08ba606 f68dd1d1841de459
+// Bits of bessel: d624ac2cc08ba606 271294bcb3b91ea7
 struct Bessel : Total<Mirrored> {
   using OperandKinds = Kinds<kReal, kComplex, kBranch, kInteger>;
   static constexpr int kSlopes = 2, kFormulas = 5;
@@ -208,13 +208,13 @@ struct Bessel : Total<Mirrored> {
 
   // J and I are even or odd, and so have it on the left too. Only I and K have it when scaled.
   template <class V>
-  static JC_INLINE MaskOf<V> has_real_formula(V order, Complex<V> z, V kind, V shift) {
+  static JC_INLINE MaskOf<V> has_real_formula(V order, Complex<V> z, V signed_kind, V shift) {
     const MaskOf<V> on_axis = (z.im == 0) & ((order == -shift) | (order == V(1) - shift));
     if (!any(on_axis)) return on_axis;
-    const V size = abs(z.re);
+    const V size = abs(z.re), kind = abs(signed_kind);
     const MaskOf<V> entire = (kind == kBesselJ) | (kind == kBesselI) | (kind == kBesselI + 8);
     const MaskOf<V> cut =
-        (kind == kBesselY) | (abs(kind) == kHankel) | (kind == kBesselK) | (kind == kBesselK + 8);
+        (kind == kBesselY) | (kind == kHankel) | (kind == kBesselK) | (kind == kBesselK + 8);
     return on_axis & (size > kRealBesselStart) & (size < kRealBesselEnd) &
            (abs(shift) < kHighestBesselShift) & (entire | (cut & (z.re > 0)));
   }
@@ -223,7 +223,8 @@ struct Bessel : Total<Mirrored> {
   // the function at order 0, or minus that, less itself over x.
   template <class A, class V>
   static JC_SHARED_BY_OPS Results<V, 3> on_real_axis(bool with_slopes, const V& given,
-                                                     const V& order, const V& kind) {
+                                                     const V& order, const V& signed_kind) {
+    const V kind = abs(signed_kind);
     const MaskOf<V> odd = order == 1, scaled = kind > 8, modified = kind > kHankel;
     const V x = min(max(abs(given), kRealBesselStart), kRealBesselEnd);
     const RealArgument<A> at =
@@ -234,7 +235,7 @@ struct Bessel : Total<Mirrored> {
       real_hankel(at, !all(kind == kBesselJ), h);
       const auto part = [&](Complex<V> w) JC_INLINE_LAMBDA {
         return Complex<V>{select(kind == kBesselY, w.im, w.re),
-                          select(abs(kind) == kHankel, times_sign(w.im, kind), V(0))};
+                          select(kind == kHankel, times_sign(w.im, signed_kind), V(0))};
       };
       const Complex<V> value = part(rounded(select(odd, h[1], h[0])));
       r = {value,

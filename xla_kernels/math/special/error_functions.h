@@ -295,7 +295,7 @@ struct Erfi : Rotated<Erf> {
 // dawsn(z) = sqrt(pi) (w(z) - exp(-z^2)) / 2i. That cancels near 0, so for |z| < 1 it is the Taylor
 // series: the sum of (-2)^n z^(2n+1) / (2n + 1)!!, with the slope 1 - 2z dawsn(z).
 // Worst of dawsn in complex64: 0.64 at -98028.52+98028.52j
-// Worst of dawsn in complex128: 0.66 at 1.624970906890745e+308-8.884860403596741e+307j
+// Worst of dawsn in complex128: 1.06 at -0.025426358756498874-0j
 // Bits of dawsn: 69386173d5864d82 4918a6c89400c1b1
 struct Dawsn : Total<Odd> {
   static constexpr int kFormulas = 4;
@@ -423,8 +423,8 @@ struct ErfcxDerivative : Total<Mirrored> {
 // Each result has its own power of two, since dividing by a tiny width can bring back into range a
 // factor that would underflow.
 // Worst of voigt_profile in complex64: 0.50 at -5886.571, 2.0836315, 5886.5005
-// Worst of voigt_profile in complex128: 0.59 at -6.1320393454827795e+295, 5.065446548441206e+307,
-//     1.6853316737270751e+295
+// Worst of voigt_profile in complex128: 0.60 at 1.3376579368717707e+195, 8.013518166853797e+193,
+//     9.93771967223597e+134
 // Bits of voigt_profile: a3b6ff75b1f867d5 a8774d01cb3f583c
 struct VoigtProfile : Total<Op> {
   using OperandKinds = Kinds<kReal, kReal, kReal>;

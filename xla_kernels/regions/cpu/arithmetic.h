@@ -195,7 +195,11 @@ JC_OUTLINE void mend_quotients(const Command& command, const Frame& frame) {
     const auto is_lost = is_nan(own.re) & is_nan(own.im);
     if (!any(is_lost)) continue;
     const Special<V> s = Divide::special<V>({input(0), input(1)}, {input(2), input(3)});
-    if (any(is_lost & !s.found)) break;
+    // Here a subnormal compares equal to 0, but not in the op. Its bits would show in those of 1.
+    V one = 1;
+    for (int k = 0; k < 4; ++k)
+      one = V::of_bits(one.bits() | select(input(k) == 0, abs(input(k)), V(0)).bits());
+    if (any(is_lost & !(s.found & (one == 1)))) break;
     select(is_lost, s.results[0].re, own.re).store(re + i);
     select(is_lost, s.results[0].im, own.im).store(im + i);
   }
