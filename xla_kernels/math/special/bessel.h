@@ -161,7 +161,7 @@ JC_SHARED_BY_OPS WithExponent<A> combined(const BesselCase<V>& c, const Connecti
 // Worst of jv in complex64: 0.71 at -0.5, 0.060212713j
 // Worst of jv in complex128: 1.08 at -1.0, 1.0000093603724818+1.513732096453826e-08j
 // Worst of yv in complex64: 0.67 at -2.5, -0.0005407546j
-// Worst of yv in complex128: 1.71 at 0.0, 1.0000000000000024+0j
+// Worst of yv in complex128: 1.71 at 0.0, 1.0000000000000024+1e-30j
 // Worst of iv in complex64: 0.71 at 1.0, 3.01541e-40-7e-45j
 // Worst of iv in complex128: 1.11 at -2.319942261738129, -0+1.000000729016926j
 // Worst of kv in complex64: 0.68 at 2.3548548, -1.7427281j
