@@ -182,7 +182,7 @@ psi = digamma
 def _polygamma(
     orders: tuple[int, ...], shape: tuple[int, ...], x: OperandLike, where: Any = True
 ) -> Array:
-    n = np.array(orders, np.int32).reshape(shape)
+    n: Any = np.array(orders, np.int32).reshape(shape)
 
     def function(given: Any) -> Array:
         [z] = as_complex(given)
