@@ -149,6 +149,7 @@ def test_three_derivatives(name):
 
 @pytest.mark.parametrize("name", ["jv", "iv", "spherical_jn", "spherical_in"])
 @pytest.mark.parametrize("zero", [0.0, 0j])
+@pytest.mark.long
 def test_derivatives_at_zero_are_the_taylor_coefficients(name, zero):
     def truth(n, count):
         k, odd = divmod(count - n, 2)
@@ -165,6 +166,7 @@ def test_derivatives_at_zero_are_the_taylor_coefficients(name, zero):
         assert_allclose(got, [truth(n, count) for n in range(6)], rtol=1e-15)
 
 
+@pytest.mark.long
 def test_derivatives_at_zero_of_a_fractional_order_vanish_and_then_diverge():
     first = jax.grad(functools.partial(special.jv, 2.5))
     assert [first(0.0), jax.grad(first)(0.0)] == [0, 0]
@@ -172,6 +174,7 @@ def test_derivatives_at_zero_of_a_fractional_order_vanish_and_then_diverge():
 
 
 @pytest.mark.parametrize("name", SCALED)
+@pytest.mark.long
 def test_both_modes_through_a_scaling(name):
     function = jax.jit(functools.partial(getattr(special, name), -1.25))
     check_grads(function, [np.array([1 + 2j, -3 + 1j, -0.5 - 0.2j, 40 - 3j])], order=2, eps=1e-5)

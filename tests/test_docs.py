@@ -48,6 +48,7 @@ def test_outputs_in_the_wrong_order_are_noticed():
     assert "printed 2j, promised 3j" in output
 
 
+@pytest.mark.long
 def test_docstring_examples():
     run_python("""
         import doctest, inspect, jax, jax.numpy as jnp, numpy as np, jaxcomplex as jc

@@ -14,6 +14,7 @@ ROOT = Path(__file__).parent.parent
 training_steps = runpy.run_path(str(ROOT / "benchmarks" / "training_steps.py"))
 
 
+@pytest.mark.long
 def test_thin_film_gets_the_right_gradient_on_the_cut_and_recovers_the_film(capsys):
     example = runpy.run_path(str(ROOT / "examples" / "thin_film.py"), run_name="__main__")
     sines = example["GLASS"] * np.sin(example["ANGLES"]) / example["START"][3]
@@ -49,6 +50,7 @@ def test_holography_recovers_its_sources(capsys):
     assert "█" in capsys.readouterr().out
 
 
+@pytest.mark.long
 def test_the_pulse_makes_its_gate(capsys):
     example = runpy.run_path(str(ROOT / "examples" / "pulse.py"))
     found = example["optimise"](0.3 * np.random.default_rng(0).normal(size=96), 100)

@@ -66,6 +66,7 @@ def test_a_gradient_that_is_upgraded_afterwards_keeps_no_pairs_either():
     assert temporaries(jc.upgrade(with_gradient(field)), *ARGUMENTS) < PAIRS
 
 
+@pytest.mark.long
 def test_a_special_function_is_saved_only_beside_a_tangent_of_its_size():
     def loss(c, scale):
         return jnp.sum(abs(jc.special.jv(2.3, c * scale) - 1) ** 2)

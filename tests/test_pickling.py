@@ -42,6 +42,7 @@ def test_functions_are_pickled_by_name(module):
         assert pickle.loads(module.dumps(function)) is function
 
 
+@pytest.mark.long
 def test_transformed_functions_run_in_a_fresh_process(tmp_path):
     def loss(z):
         return jax.jit(lambda z: jnp.sqrt(z) * jnp.exp(z))(z).real + jnp.vdot(z[None], z[None]).real

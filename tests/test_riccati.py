@@ -158,6 +158,7 @@ def test_mie_efficiencies_match_miepython(index):
     assert_allclose(ours[:, ~small], theirs[:, ~small], rtol=1e-8)
 
 
+@pytest.mark.long
 def test_mie_gradients_over_sizes_whose_last_orders_differ():
     def total(index, scale):
         return sum(MIE["efficiencies"](index, scale * jnp.array([0.01, 3, 300]), 400))
@@ -166,5 +167,6 @@ def test_mie_gradients_over_sizes_whose_last_orders_differ():
         check_grads(jax.jit(function), [1.5 + 0.1j, 1.0], order=1, eps=1e-7)
 
 
+@pytest.mark.long
 def test_the_mie_fit_recovers_the_sphere():
     assert_allclose(MIE["fit"](MIE["GUESS"], MIE["measure"]()), MIE["TRUTH"], atol=2e-3)

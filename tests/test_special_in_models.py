@@ -68,6 +68,7 @@ def test_gradients_in_single_precision(function, x, right):
     assert_allclose(got, float(right()), rtol=2e-6)
 
 
+@pytest.mark.long
 def test_a_third_derivative_beside_unused_orders_that_overflow_or_underflow():
     def f(x):
         orders = jnp.array([0.0, 60.0])

@@ -20,13 +20,16 @@ JC_INLINE MaskOf<V> is_liftable(Complex<V> z) {
   return (!zero_or_above(min(x, y), kTwoTo<kLiftedOrder>)) & (max(x, y) > 0x1p-250);
 }
 
-// With its smaller coordinate times 2^lift, which gives that the order `wanted`.
+// The power of two that gives the smaller coordinate the order `wanted`.
 template <class V>
-JC_SHARED_BY_OPS Complex<V> lifted_to(int wanted, const Complex<V>& z, V& lift) {
+JC_SHARED_BY_OPS V lift_to(int wanted, const Complex<V>& z) {
+  return V(wanted) - order(select(abs(z.re) < abs(z.im), z.re, z.im));
+}
+
+template <class V>
+JC_SHARED_BY_OPS Complex<V> lifted_to(int wanted, const Complex<V>& z) {
   const MaskOf<V> is_x = abs(z.re) < abs(z.im);
-  const V small = select(is_x, z.re, z.im);
-  lift = V(wanted) - order(small);
-  const V lifted = scale_far(small, lift);
+  const V lifted = scale_far(select(is_x, z.re, z.im), lift_to(wanted, z));
   return {select(is_x, lifted, z.re), select(is_x, z.im, lifted)};
 }
 
@@ -50,19 +53,19 @@ JC_INLINE ResultsOf<F, V> in_passes(const Numbers<V, Indices<i...>>& given, At a
   constexpr int kZ = F::OperandKinds::first_complex();
   const Complex<V> z = given[kZ];
   const MaskOf<V> lifts = is_liftable(z) & F::may_lift(z);
-  OperandsOf<F, V> operands = given;
   ResultsOf<F, V> earlier = ResultsOf<F, V>::filled(0);
-  V lift = 0;
   for (int pass = 0;; ++pass) {
+    OperandsOf<F, V> operands = given;
     if (JC_UNLIKELY(any(lifts))) {
-      const Complex<V> w = lifted_to(kLiftedOrder + (pass == 1) * kLiftStep, z, lift);
+      const Complex<V> w = lifted_to(kLiftedOrder + (pass == 1) * kLiftStep, z);
       const MaskOf<V> is_lifted = pass < 2 ? lifts : lifts & !has_nan(earlier);
       operands = {(i == kZ ? select(is_lifted, w, z) : given[i])...};
     }
     const ResultsOf<F, V> now = at(operands);
     if (!any(lifts)) return now;
     if (pass == 0) earlier = now;
-    if (pass == 1) earlier = {without_lift(earlier[j], now[j], lift)...};
+    if (pass == 1)
+      earlier = {without_lift(earlier[j], now[j], lift_to(kLiftedOrder + kLiftStep, z))...};
     // Each result is chosen alone, so that a value's bits do not depend on its slopes.
     if (pass == 2 || (pass == 1 && !any(lifts & has_nan(earlier))))
       return {select(lifts & !has_nan(earlier[j]), earlier[j], now[j])...};

@@ -280,18 +280,21 @@ struct Bessel : Total<Mirrored> {
     Solution<A> i, k;
     solve(formula, c, at, exp, with_slopes, i, k);
 
-    Results<V, 3> results =
-        assembled(c, at, connect(c, at, exp, formula == kFar), i, k, with_slopes);
+    // Y comes first, since it leaves fewer numbers to keep in CUDA's registers.
+    V y_value = 0, y_slope = 0;
     if (any(c.by_parts)) {
       BesselCase<V> of_y = c;
       of_y.function = kBesselY, of_y.scaled = V(0) == 1;
       const Results<V, 3> y =
           assembled(of_y, at, connect(of_y, at, exp, formula == kFar), i, k, with_slopes);
-      const auto with_y = [&](int j) JC_INLINE_LAMBDA {
-        return Complex<V>{results[j].re, select(c.by_parts, y[j].re, results[j].im)};
-      };
-      results = {with_y(0), with_y(1), results[2]};
+      y_value = y[0].re, y_slope = y[1].re;
     }
+    const Results<V, 3> own_results =
+        assembled(c, at, connect(c, at, exp, formula == kFar), i, k, with_slopes);
+    const auto with_y = [&](int j, V y) JC_INLINE_LAMBDA {
+      return Complex<V>{own_results[j].re, select(c.by_parts, y, own_results[j].im)};
+    };
+    const Results<V, 3> results{with_y(0, y_value), with_y(1, y_slope), own_results[2]};
 
     const MaskOf<V> entire = ((c.function == kBesselJ) | (c.function == kBesselI)) & (c.mu == 0);
     const MaskOf<V> real =

@@ -26,9 +26,9 @@ JC_INLINE RealArgument<A> real_argument(V x, bool wants_zero, bool wants_one) {
 
 // J or I, and log(x) times that less a second series. From that comes Y or K.
 template <class First, class Rest, class A, class V>
-JC_INLINE Complex<A> by_two_series(V x, const A* log, int order) {
+JC_INLINE Complex<A> by_two_series(V x, bool with_log, const A& log, int order) {
   const A xx = as<A>(square(x)), first = series_at<First>(xx);
-  const Complex<A> sums{first, log ? *log * first - series_at<Rest>(xx) : first};
+  const Complex<A> sums{first, with_log ? log * first - series_at<Rest>(xx) : first};
   return order ? Complex<A>{sums.re * x, normalised(sums.im) * x} : sums;
 }
 
@@ -46,12 +46,14 @@ JC_SHARED_BY_OPS void real_hankel(const RealArgument<A>& at, bool with_y, Comple
   if (!any(is_near)) return;
   const V x = min(at.x, 4);
   const A log = with_y ? real_log(as<A>(x)) : at.over;
-  for (int n = 0; n < 2; ++n) {
-    if (!at.wants[n]) continue;
-    Complex<A> sums = n ? by_two_series<J1Series, Y1RestSeries>(x, with_y ? &log : nullptr, 1)
-                        : by_two_series<J0Series, Y0RestSeries>(x, with_y ? &log : nullptr, 0);
-    sums.im = normalised(n ? sums.im - at.over : sums.im) * twice(constant<OneOverPi, A>());
-    h[n] = select(is_near, sums, h[n]);
+  const A weight = twice(constant<OneOverPi, A>());
+  if (at.wants[0]) {
+    const Complex<A> sums = by_two_series<J0Series, Y0RestSeries>(x, with_y, log, 0);
+    h[0] = select(is_near, Complex<A>{sums.re, normalised(sums.im) * weight}, h[0]);
+  }
+  if (at.wants[1]) {
+    const Complex<A> sums = by_two_series<J1Series, Y1RestSeries>(x, with_y, log, 1);
+    h[1] = select(is_near, Complex<A>{sums.re, normalised(sums.im - at.over) * weight}, h[1]);
   }
 }
 
@@ -84,11 +86,11 @@ JC_SHARED_BY_OPS RealModified<A> real_modified(const RealArgument<A>& at, bool i
   const V x = min(at.x, 8);
   const A log = is_k ? real_log(as<A>(x)) : zero;
   if (at.wants[0]) {
-    const Complex<A> sums = by_two_series<I0Series, K0RestSeries>(x, is_k ? &log : nullptr, 0);
+    const Complex<A> sums = by_two_series<I0Series, K0RestSeries>(x, is_k, log, 0);
     f.first = select(is_near, is_k ? -normalised(sums.im) : sums.re, f.first);
   }
   if (at.wants[1]) {
-    const Complex<A> sums = by_two_series<I1Series, K1RestSeries>(x, is_k ? &log : nullptr, 1);
+    const Complex<A> sums = by_two_series<I1Series, K1RestSeries>(x, is_k, log, 1);
     f.second = select(is_near, is_k ? normalised(sums.im + at.over) : sums.re, f.second);
   }
   f.gap = select(is_near, normalised(f.second - f.first), f.gap);
