@@ -22,17 +22,19 @@ def about(names, cases):
 
 
 def sample(cases, named):
-    """One case of each test, and any that is `named` on the command line.
+    """One case of each test that is not `long`, and any that is `named` on the command line.
 
     A test that is marked `each("op")` also gets one for each value of that parameter. The choice
     differs from test to test, and with JAX's version, but never from run to run.
     """
-    seen, kept = set(), []
+    seen, kept, names = set(), [], {argument.partition("::")[2] for argument in named}
     for case in sorted(cases, key=lambda x: zlib.crc32(f"{jax.__version__} {x.name}".encode())):
         test = case.nodeid.partition("[")[0]
         parameters = [name for mark in case.iter_markers("each") for name in mark.args]
         covered = {test, *((test, name, id(_parameters(case)[name])) for name in parameters)}
-        if covered - seen or any(argument.endswith(f"::{case.name}") for argument in named):
+        if case.get_closest_marker("long") and test.partition("::")[2] not in names:
+            covered = set()
+        if covered - seen or case.name in names:
             kept.append(case)
         seen |= covered
     return kept
