@@ -41,13 +41,23 @@ def test_library_has_every_target():
     assert list(read_targets(library.cuda_library, "batched")) == BATCHED_TARGETS
 
 
+# The other kernel that a derivative needs: for its slope, or for one that has left the range.
+ALSO_CALLS = {
+    "digamma": "polygamma",
+    "gamma": "digamma",
+    "rgamma": "digamma",
+    "exp1": "exp",
+    "bessel": "elementwise",
+    "voigt_profile": "elementwise",
+}
+
+
 @pytest.mark.parametrize("op", ALL_OPS, ids=str)
 def test_lowers_to_its_custom_call(op):
     args = ordinary_operands(op, np.complex64, (8,))
     both = jax.jit(lambda *xs: (op.function(*xs), jax.jvp(op.function, xs, xs)))
     text = both.trace(*args).lower(lowering_platforms=("cuda",)).as_text()
-    kernels = {op.kernel, "polygamma"} if op.name == "digamma" else {op.kernel}
-    kernels |= {"elementwise"} if op.kernel == "bessel" else set()  # for one of its two slopes
+    kernels = {op.kernel, ALSO_CALLS.get(op.kernel, op.kernel)}
     assert set(re.findall(r"custom_call @(\w+)", text)) == {f"jaxcomplex_{k}" for k in kernels}
 
 
