@@ -15,9 +15,10 @@ from fusion_cases import temporaries
 from jax.test_util import check_grads
 from mpmath import mp
 from op_table import DTYPES
-from reference import along, assert_same_bits, norm_error
+from reference import along, assert_same_bits, kernel_results, norm_error
 from special_table import (
     OF_THE_PLANE,
+    SPECIAL_BY_NAME,
     VARIANTS,
     errors,
     label,
@@ -165,6 +166,15 @@ def test_a_tiny_imaginary_part_is_the_slope_times_the_step(op):
     x = x[[0, 2]] if op.name in ("erfi", "dawsn") else x[:3]
     slopes = [float(truth_at(op, 1, point).real) for point in x]
     np.testing.assert_allclose(op.function(x + 1j * step).imag / step, [slopes] * 3, 1e-13)
+
+
+@pytest.mark.parametrize(("name", "x"), [("erfcx", -13.71), ("erfcx", -35.87), ("exp1", -296.3)])
+def test_a_subnormal_step_keeps_its_digits_in_a_large_result(name, x):
+    with mp.workprec(2000):
+        z = mp.mpc(x, 3 * 2.0**-1074)
+        truth = mp.exp(z * z) * mp.erfc(z) if name == "erfcx" else -mp.exp(-z) / z
+    value, slope = kernel_results(SPECIAL_BY_NAME[name], np.array([complex(z)]))
+    np.testing.assert_allclose((value if name == "erfcx" else slope).imag, float(truth.imag), 1e-15)
 
 
 @each_dtype

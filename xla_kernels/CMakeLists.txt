@@ -34,15 +34,16 @@ endif()
 add_library(jaxcomplex_cpu MODULE ${CPU_HANDLER_SOURCES})
 set_target_properties(jaxcomplex_cpu PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
-foreach(test kernel_test product_test region_test)
+set(native_tests kernel_test product_test region_test subnormal_test)
+foreach(test IN LISTS native_tests)
   add_executable(${test} EXCLUDE_FROM_ALL ../tests/native/${test}.cc)
 endforeach()
-add_custom_target(check_kernels COMMAND product_test COMMAND region_test
+add_custom_target(check_kernels COMMAND product_test COMMAND region_test COMMAND subnormal_test
   COMMAND kernel_test ${ELEMENTARY_FAMILIES} ${SPECIAL_FAMILIES} VERBATIM)
 
 function(add_objects name)  # then the sources
   add_library(${name} OBJECT ${ARGN})
-  foreach(user jaxcomplex_cpu kernel_test product_test region_test)
+  foreach(user jaxcomplex_cpu ${native_tests})
     target_link_libraries(${user} PRIVATE ${name})
   endforeach()
 endfunction()

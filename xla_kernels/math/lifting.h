@@ -4,7 +4,8 @@
 // Most come from products of a tiny coordinate. But that close to an axis, each part of a result is
 // nearly always constant, or proportional to the coordinate. So the op runs with it *lifted* to a
 // safe size, and again a step higher, which shows which parts are which. If one is neither, as at a
-// pole, the op runs a third time, on the operands as they are.
+// pole, or has overflowed, the op runs a third time, on the operands as they are. A proportional
+// term can hide a constant one, but only one that is under 2^-400 of the result's modulus.
 #pragma once
 
 #include "xla_kernels/math/op.h"
@@ -37,10 +38,10 @@ JC_SHARED_BY_OPS Complex<V> lifted_to(int wanted, const Complex<V>& z) {
 template <class V>
 JC_SHARED_BY_OPS Complex<V> without_lift(const Complex<V>& low, const Complex<V>& high,
                                          const V& high_lift) {
-  // In a huge result, a term that grows with the lift could hide a constant one.
-  const MaskOf<V> is_moderate = abs(high.re) + abs(high.im) < 0x1p200;
   const auto part = [&](V at_low, V at_high) JC_INLINE_LAMBDA {
-    const MaskOf<V> is_proportional = is_moderate & (at_low * kTwoTo<kLiftStep> == at_high);
+    // At the lower lift, a part may have been rounded to a subnormal.
+    const MaskOf<V> is_proportional =
+        abs(fma(at_low, kTwoTo<kLiftStep>, -at_high)) < kTwoTo<kLiftStep - 1074>;
     return select(at_low == at_high, at_high,
                   select(is_proportional, scale_far(at_high, -high_lift), V(kNaN)));
   };

@@ -193,7 +193,7 @@ JC_SHARED_BY_OPS WithExponent<A> combined(const BesselCase<V>& c, const Connecti
 // Worst of spherical_in in complex128: 0.66 at 0.0, -10.22448387982686+12.535087998500371j
 // Worst of spherical_kn in complex64: 0.67 at 3.0, 1.7054725-0.37914523j
 // Worst of spherical_kn in complex128: 0.75 at 14.0, -6.138481293449674-9.28669793413595j
-// Bits of bessel: d624ac2cc08ba606 271294bcb3b91ea7
+// Bits of bessel: d624ac2cc08ba606 16e7efb63897b533
 struct Bessel : Total<Mirrored> {
   using OperandKinds = Kinds<kReal, kComplex, kBranch, kInteger>;
   static constexpr int kSlopes = 2, kFormulas = 5;

@@ -30,6 +30,40 @@ JC_INLINE V odd_faddeeva_formula(Complex<V> z) {
   return select(norm(z) < 1, V(2), faddeeva_formula(z));
 }
 
+// A point in the first quadrant, with each tiny part multiplied by 2^lift, since its products would
+// be slow subnormals. Each part of R and of the Gaussian is constant or proportional to it, so one
+// pass is enough here, where lifting.h takes two.
+template <class V>
+struct LiftedPoint {
+  Complex<V> z, lift;
+
+  // How much the lifts enlarge the parts of an even function, and of i times an odd one.
+  JC_INLINE Complex<V> even() const { return {0, lift.re + lift.im}; }
+  JC_INLINE Complex<V> i_odd() const { return swapped(lift); }
+  // The same for w(z) - n exp(-z^2) near the origin, where a constant outweighs the odd part of its
+  // real part unless n is 1.
+  JC_INLINE Complex<V> i_odd_if_one(V n) const { return {select(n == 1, lift.im, V(0)), lift.re}; }
+};
+
+template <class V>
+JC_SHARED_BY_OPS LiftedPoint<V> with_parts_lifted(const Complex<V>& z) {
+  // The phase 2xy must stay slight.
+  const V floor = V(-160) - max(order(z), 0);
+  const ScaledInput<V> s(z, 0, {floor, floor});
+  return {s.z, {select(z.re == 0, V(0), s.lift.re), select(z.im == 0, V(0), s.lift.im)}};
+}
+
+template <class A, class V>
+JC_INLINE LiftedPoint<V> lifted(const Complex<V>& z) {
+  const MaskOf<V> is_plain = zero_or_above(z.re, 0x1p-160) & zero_or_above(z.im, 0x1p-160);
+  return !kHasTwoWords<A> || all(is_plain) ? LiftedPoint<V>{z, {0, 0}} : with_parts_lifted(z);
+}
+
+template <class Symmetry>
+struct ErrorFunction : Total<Symmetry> {
+  static constexpr bool kLifts = false;  // it does so itself
+};
+
 // The term weight * exp(-z^2), and its slope.
 template <class A, class V>
 JC_INLINE ValueAndSlope<WithExponent<A>> gaussian_term(const Complex<V>& z, const Complex<A>& s,
@@ -55,65 +89,75 @@ JC_INLINE Complex<A> moderate_exp(const Complex<A>& z) {
 // w(z) - n exp(-z^2) in the first quadrant. It is -w(-z) for n = 2, and 2i dawsn(z) / sqrt(pi) for
 // n = 1.
 template <class A, class V>
-JC_SHARED_BY_OPS ValueAndSlope<Complex<A>> less_gaussians(Trapezoid, const Complex<V>& z,
-                                                          const V& n, bool with_slope,
-                                                          Upto upto = Upto::kFirst) {
+JC_SHARED_BY_OPS ValueAndSlope<Complex<A>> near_less_gaussians(const Complex<V>& z, const V& n,
+                                                               bool with_slope, Upto upto) {
   const Squares<A> s = squares<A>(z);
   const Faddeeva<Complex<A>, A> w = near_faddeeva(z, s.of_z, s.of_size, with_slope, upto);
   // Ordered: n is 0, or at least Re C.
   const Complex<A> weight{as<A>(ordered_sum(-n, w.weight.re)), w.weight.im};
   const Complex<A> term = moderate_exp(-s.of_z) * weight;
   ValueAndSlope<Complex<A>> sum;
-  sum.value = w.rational + term;
+  sum.value = sum.slope = w.rational + term;
   if (with_slope) sum.slope = w.rational_slope + term * as<A>(z * V(-2));
   return sum;
 }
 
 template <class A, class V>
-JC_SHARED_BY_OPS ValueAndSlope<WithExponent<A>> less_gaussians(FarOut, const Complex<V>& z,
-                                                               const V& n, bool with_slope) {
-  const Complex<A> s = squared<A>(z);
-  const Faddeeva<WithExponent<A>, A> w = far_faddeeva<A>(z, with_slope);
+JC_INLINE ValueAndSlope<PartsApart<A>> less_gaussians(Trapezoid, const LiftedPoint<V>& at,
+                                                      const V& n, bool with_slope) {
+  const auto sum = near_less_gaussians<A>(at.z, n, with_slope, Upto::kFirst);
+  const Complex<V> gain = at.i_odd_if_one(n);
+  return {apart<A>({sum.value, 0}, gain), apart<A>({sum.slope, 0}, {gain.re + gain.im, 0})};
+}
+
+template <class A, class V>
+JC_SHARED_BY_OPS ValueAndSlope<PartsApart<A>> less_gaussians(FarOut, const LiftedPoint<V>& at,
+                                                             const V& n, bool with_slope) {
+  const Complex<A> s = squared<A>(at.z);
+  const Faddeeva<WithExponent<A>, A> w = far_faddeeva<A>(at.z, with_slope);
   const Complex<A> weight = w.weight - n;
   const MaskOf<V> shows = (top_word(s.re) < 800) & !is_zero(rounded(weight));
-  ValueAndSlope<WithExponent<A>> sum{w.rational, w.rational_slope};
+  ValueAndSlope<PartsApart<A>> sum;
+  sum.value = apart(w.rational, at.i_odd());
+  if (with_slope) sum.slope = apart(w.rational_slope, swapped(at.even()));
   if (any(shows)) {
-    const ValueAndSlope<WithExponent<A>> term = gaussian_term(z, s, weight, with_slope);
-    sum.value = select(shows, sum.value + term.value, sum.value);
-    if (with_slope) sum.slope = select(shows, sum.slope + term.slope, sum.slope);
+    const ValueAndSlope<WithExponent<A>> term = gaussian_term(at.z, s, weight, with_slope);
+    sum.value = select(shows, sum.value + apart(term.value, at.even()), sum.value);
+    if (with_slope) sum.slope = select(shows, sum.slope + apart(term.slope, at.lift), sum.slope);
   }
   return sum;
 }
 
-// 2 exp(s) / sqrt(pi).
-template <class A>
-JC_INLINE Complex<LanesOf<A>> error_slope(const WithExponent<A>& exp) {
-  return rounded(WithExponent<A>{exp.fraction * constant<OneOverRootPi, A>(), exp.k + 1});
+// 2 exp(+-z^2) / sqrt(pi).
+template <class A, class V>
+JC_SHARED_BY_OPS Complex<V> error_slope(const WithExponent<A>& exp, const LiftedPoint<V>& at) {
+  return rounded(apart<A>({exp.fraction * two_over_root_pi<A>(), exp.k}, at.even()));
 }
 
 // exp(z^2) w(z) - n = exp(z^2) R + (C - n) in the first quadrant, where exp(z^2) w(z) is erfc(-iz).
 // The second result is 2 exp(z^2) / sqrt(pi), from which the callers make their slopes.
 template <class A, class V>
-JC_SHARED_BY_OPS Results<V, 2> over_gaussian(Trapezoid, const Complex<V>& z, const V& n,
+JC_SHARED_BY_OPS Results<V, 2> over_gaussian(Trapezoid, const LiftedPoint<V>& at, const V& n,
                                              bool with_slope) {
-  const Squares<A> s = squares<A>(z);
-  const Faddeeva<Complex<A>, A> w = near_faddeeva(z, s.of_z, s.of_size, false, Upto::kFirst);
+  const Squares<A> s = squares<A>(at.z);
+  const Faddeeva<Complex<A>, A> w = near_faddeeva(at.z, s.of_z, s.of_size, false, Upto::kFirst);
   const Complex<A> growth = moderate_exp(s.of_z),
                    weight{as<A>(ordered_sum(-n, w.weight.re)), w.weight.im};
-  const Complex<V> value = rounded(growth * w.rational + weight);
-  return {value, with_slope ? rounded(growth * twice(constant<OneOverRootPi, A>())) : value};
+  const Complex<V> value = rounded(apart<A>({growth * w.rational + weight, 0}, at.i_odd_if_one(n)));
+  return {value, with_slope ? error_slope<A>({growth, 0}, at) : value};
 }
 
 template <class A, class V>
-JC_SHARED_BY_OPS Results<V, 2> over_gaussian(FarOut, const Complex<V>& z, const V& n,
+JC_SHARED_BY_OPS Results<V, 2> over_gaussian(FarOut, const LiftedPoint<V>& at, const V& n,
                                              bool with_slope) {
-  Faddeeva<WithExponent<A>, A> w = far_faddeeva<A>(z, false);
+  Faddeeva<WithExponent<A>, A> w = far_faddeeva<A>(at.z, false);
   w.rational.k = max(w.rational.k, -1100);  // an infinite z must not outweigh its exponential
-  const WithExponent<A> growth = complex_exp(squared<A>(z));
+  const WithExponent<A> growth = complex_exp(squared<A>(at.z));
   const Complex<A> weight = w.weight - n;
-  Complex<V> value = rounded(growth * w.rational + WithExponent<A>{weight, 0});
-  value.re = select(z.im == 0, 1 - n, value.re);  // exact, even if the other part overflows
-  return {value, with_slope ? error_slope(growth) : value};
+  Complex<V> value =
+      rounded(apart(growth * w.rational, at.i_odd()) + apart<A>({weight, 0}, {0, 0}));
+  value.re = select(at.z.im == 0, 1 - n, value.re);  // exact, even if the other part overflows
+  return {value, with_slope ? error_slope(growth, at) : value};
 }
 
 // The results where the coordinate `grows` is infinite, and the function goes as
@@ -129,19 +173,13 @@ JC_INLINE Results<V, 2> at_infinity(V grows, V other, const Results<V, 2>& resul
 // erfcx(z) = w(iz), and for Re z < 0 that is 2 exp(z^2) - w(-iz).
 // Worst of erfcx in complex64: 0.70 at -6.3447676-7.973177j
 // Worst of erfcx in complex128: 0.70 at 8.66586921190189e+307-7.41491917191751e+307j
-// Bits of erfcx: 7a0efc89c6818240 3d769f4336ef0af7
-struct Erfcx : Total<Mirrored> {
+// Bits of erfcx: 7a0efc89c6818240 3c39566ce47d5aa8
+struct Erfcx : ErrorFunction<Mirrored> {
   static constexpr int kFormulas = 3;
 
   template <class V>
   static JC_INLINE V formula(Complex<V> z) {
     return select(has_real_error_formula(z.re, z.im), V(2), faddeeva_formula(z));
-  }
-
-  // A lifted x would hide exp(-y^2) in the real part.
-  template <class V>
-  static JC_INLINE MaskOf<V> may_lift(Complex<V> z) {
-    return (z.im < 16) | (z.im > 28);
   }
 
   template <class A, class V>
@@ -158,7 +196,7 @@ struct Erfcx : Total<Mirrored> {
   template <class A, int kFormula, class V>
   static JC_INLINE Results<V, 2> evaluate(Formula<kFormula>, bool with_slopes, Complex<V> z) {
     const MaskOf<V> left = z.re < 0;
-    const auto w = less_gaussians<A>(Formula<kFormula>{}, Complex<V>{z.im, abs(z.re)},
+    const auto w = less_gaussians<A>(Formula<kFormula>{}, lifted<A>(Complex<V>{z.im, abs(z.re)}),
                                      select(left, V(2), V(0)), with_slopes);
     const Complex<V> value = rounded(w.value), slope = with_slopes ? rounded(w.slope) : value;
     return at_infinity<kFormula>(
@@ -173,7 +211,7 @@ struct Erfcx : Total<Mirrored> {
 // Worst of wofz in complex128: 0.70 at 8.66586921190189e+307-7.41491917191751e+307j
 // Worst of Re wofz in complex64: 0.50 at -185.46695-320.19876j
 // Worst of Re wofz in complex128: 0.57 at 3.2072228505194864e+307+4.0572726058545516e+307j
-// Bits of wofz: 163bd35d16e91cf7 d7652056842a500e
+// Bits of wofz: 242a5a31ff856077 6606321fbb7ea512
 struct Wofz : Erfcx {
   template <class V>
   static JC_INLINE V formula(Complex<V> z) {
@@ -207,8 +245,8 @@ struct Wofz : Erfcx {
 // erfc(z) = exp(-z^2) w(iz), and for Re z < 0 that is 2 - erfc(-z).
 // Worst of erfc in complex64: 0.58 at 11.606855+6.956868j
 // Worst of erfc in complex128: 0.63 at 33.889253106256774-21.106642063285168j
-// Bits of erfc: 86a3ba6edb73f38a 2d6d614e9d28005c
-struct Erfc : Total<Mirrored> {
+// Bits of erfc: 86a3ba6edb73f38a d0e92e4ba4f8e57f
+struct Erfc : ErrorFunction<Mirrored> {
   static constexpr int kFormulas = 3;
 
   template <class V>
@@ -224,8 +262,9 @@ struct Erfc : Total<Mirrored> {
   template <class A, int kFormula, class V>
   static JC_INLINE Results<V, 2> evaluate(Formula<kFormula>, bool with_slopes, Complex<V> z) {
     const MaskOf<V> left = z.re < 0;
-    const Results<V, 2> r = over_gaussian<A>(Formula<kFormula>{}, Complex<V>{z.im, abs(z.re)},
-                                             select(left, V(2), V(0)), with_slopes);
+    const Results<V, 2> r =
+        over_gaussian<A>(Formula<kFormula>{}, lifted<A>(Complex<V>{z.im, abs(z.re)}),
+                         select(left, V(2), V(0)), with_slopes);
     return at_infinity<kFormula>(z.im, z.re,
                                  {{negate_if(left, r[0].re), -r[0].im}, conj_if(!left, -r[1])});
   }
@@ -242,8 +281,8 @@ JC_INLINE Complex<V> with_zeros_of(Complex<V> z, Complex<V> value) {
 // 2 / sqrt(pi) times the sum of (-1)^n z^(2n+1) / (n! (2n + 1)).
 // Worst of erf in complex64: 0.68 at 6e-45-2.1989e-41j
 // Worst of erf in complex128: 0.78 at 6.582749459006437e-308+2.278165e-317j
-// Bits of erf: 4095e1ca5ccf91ea c3ef2ede1cb9a424
-struct Erf : Total<Odd> {
+// Bits of erf: 4095e1ca5ccf91ea ff027a67971438e3
+struct Erf : ErrorFunction<Odd> {
   static constexpr int kFormulas = 4;
 
   template <class V>
@@ -258,22 +297,24 @@ struct Erf : Total<Odd> {
 
   template <class A, int kFormula, class V>
   static JC_INLINE Results<V, 2> evaluate(Formula<kFormula>, bool with_slopes, Complex<V> z) {
-    const Results<V, 2> r = over_gaussian<A>(Formula<kFormula>{}, swapped(z), V(1), with_slopes);
+    const Results<V, 2> r =
+        over_gaussian<A>(Formula<kFormula>{}, lifted<A>(swapped(z)), V(1), with_slopes);
     return at_infinity<kFormula>(z.im, z.re, {with_zeros_of(z, -conj(r[0])), conj(r[1])});
   }
 
   template <class A, class V>
   static JC_INLINE Results<V, 2> evaluate(Taylor, bool with_slopes, Complex<V> z) {
-    const Complex<A> s = squares<A>(z).of_z;
-    const Complex<V> value = with_zeros_of(z, rounded(sum_of<ErfSeries, A>(s) * as<A>(z)));
-    return {value, with_slopes ? error_slope(complex_exp(-s)) : value};
+    const LiftedPoint<V> at = lifted<A>(z);
+    const Complex<A> s = squares<A>(at.z).of_z, sum = sum_of<ErfSeries, A>(s) * as<A>(at.z);
+    const Complex<V> value = with_zeros_of(z, rounded(apart<A>({sum, 0}, at.lift)));
+    return {value, with_slopes ? error_slope(complex_exp(-s), at) : value};
   }
 };
 
 // erfi(z) = -i erf(iz).
 // Worst of erfi in complex64: 0.68 at 1.4496899-0.43851966j
 // Worst of erfi in complex128: 0.78 at 6.582749459006437e-308+2.278165e-317j
-// Bits of erfi: 73351c4aa53af94b 21b56bf80be6b38d
+// Bits of erfi: 73351c4aa53af94b 56b3a22a85f7ef04
 struct Erfi : Rotated<Erf> {
   template <class V>
   static JC_INLINE V formula(Complex<V> z) {
@@ -296,8 +337,8 @@ struct Erfi : Rotated<Erf> {
 // series: the sum of (-2)^n z^(2n+1) / (2n + 1)!!, with the slope 1 - 2z dawsn(z).
 // Worst of dawsn in complex64: 0.64 at -98028.52+98028.52j
 // Worst of dawsn in complex128: 1.06 at -0.025426358756498874-0j
-// Bits of dawsn: 69386173d5864d82 4918a6c89400c1b1
-struct Dawsn : Total<Odd> {
+// Bits of dawsn: 69386173d5864d82 e8a3e885b6a0fcba
+struct Dawsn : ErrorFunction<Odd> {
   static constexpr int kFormulas = 4;
 
   template <class V>
@@ -313,27 +354,24 @@ struct Dawsn : Total<Odd> {
 
   template <class A, int kFormula, class V>
   static JC_INLINE Results<V, 2> evaluate(Formula<kFormula>, bool with_slopes, Complex<V> z) {
-    const auto w = less_gaussians<A>(Formula<kFormula>{}, z, V(1), with_slopes);
+    const auto w = less_gaussians<A>(Formula<kFormula>{}, lifted<A>(z), V(1), with_slopes);
     const Complex<V> value = with_zeros_of(z, from_faddeeva(w.value));
     return at_infinity<kFormula>(z.im, z.re, {value, with_slopes ? from_faddeeva(w.slope) : value});
   }
 
   template <class A, class V>
   static JC_INLINE Results<V, 2> evaluate(Taylor, bool with_slopes, Complex<V> z) {
-    const Complex<A> sum = sum_of<DawsonSeries, A>(squares<A>(z).of_z) * as<A>(z);
-    const Complex<V> value = with_zeros_of(z, rounded(sum));
+    const LiftedPoint<V> at = lifted<A>(z);
+    const Complex<A> sum = sum_of<DawsonSeries, A>(squares<A>(at.z).of_z) * as<A>(at.z);
+    const Complex<V> value = with_zeros_of(z, rounded(apart<A>({sum, 0}, at.lift)));
     if (!with_slopes) return {value, value};
-    return {value, rounded(sum * as<A>(z * V(-2)) + 1)};
+    return {value, rounded(apart<A>({sum * as<A>(at.z * V(-2)) + 1, 0}, at.even()))};
   }
 
   template <class A>
-  static JC_INLINE Complex<LanesOf<A>> from_faddeeva(const Complex<A>& w) {
-    return -times_i(rounded(w * constant<HalfRootPi, A>()));
-  }
-
-  template <class A>
-  static JC_SHARED_BY_OPS Complex<LanesOf<A>> from_faddeeva(const WithExponent<A>& w) {
-    return scale_far(from_faddeeva(w.fraction), w.k);
+  static JC_SHARED_BY_OPS Complex<LanesOf<A>> from_faddeeva(const PartsApart<A>& w) {
+    const A factor = constant<HalfRootPi, A>();
+    return {w.im.times(factor), -w.re.times(factor)};
   }
 };
 
@@ -345,7 +383,7 @@ struct Dawsn : Total<Odd> {
 // that magnifies errors by up to 2|z|^2 / n at each step. Near the origin, double words absorb
 // that, for complex64 too. Far out only the term C exp(-z^2) goes upwards, and the ratios
 // R[n] / R[n-1] come from the same recurrence run downwards.
-// Bits of erfcx_derivative: cadd443dbce18c69 6e72ab9314b3e48b
+// Bits of erfcx_derivative: fc7febac0b0ac969 358727087c6ba78b
 struct ErfcxDerivative : Total<Mirrored> {
   using OperandKinds = Kinds<kComplex, kInteger>;
   static constexpr int kSlopes = 0, kFormulas = 2, kHighest = 16;
@@ -375,7 +413,7 @@ struct ErfcxDerivative : Total<Mirrored> {
       term.k = select(is_zero(rounded(weight)) | !(s.re.hi < 2000), V(-0x1p30), term.k);
       sum = w.rational * ratios(parts, n) + term;
     } else {
-      const auto g = less_gaussians<A>(Trapezoid{}, q, gaussians, true, Upto::kSecond);
+      const auto g = near_less_gaussians<A>(q, gaussians, true, Upto::kSecond);
       sum = upwards<A>({{g.value, 0}, {g.slope, 0}}, WithExponent<V>{q, 0}, n);
     }
     // On the left this is -(-i)^n sum, and on the right the conjugate of i^n sum.
@@ -426,11 +464,10 @@ struct ErfcxDerivative : Total<Mirrored> {
 // Worst of voigt_profile in complex128: 0.60 at 1.3376579368717707e+195, 8.013518166853797e+193,
 //     9.93771967223597e+134
 // Bits of voigt_profile: a3b6ff75b1f867d5 a8774d01cb3f583c
-struct VoigtProfile : Total<Op> {
+struct VoigtProfile : ErrorFunction<Op> {
   using OperandKinds = Kinds<kReal, kReal, kReal>;
   using ValueKinds = Kinds<kReal>;
   static constexpr int kSlopes = 2, kFormulas = 2;
-  static constexpr bool kLifts = false;  // it does so itself
 
   template <class V>
   static JC_INLINE V formula(V x, V sigma, V gamma) {
@@ -459,7 +496,8 @@ struct VoigtProfile : Total<Op> {
     Stretched<V> s{point, {0, 0}, 0, sigma, sigma, 0};
     if (!all(plain)) s = stretched(plain, point, sigma, order(point));
     const Complex<A> over_z = conj(as<A>(s.point) * reciprocal(squares<A>(s.point).of_size));
-    const Complex<V> ratio = top_word(over_z) * s.sigma;
+    const Complex<V> ratio =
+        top_word(over_z) * select(s.sigma < max(s.point.re, s.point.im) * 0x1p-60, V(0), s.sigma);
     const Asymptotic<V> excess = asymptotic<A>(ratio * ratio);
     const Complex<A> leading = times_i(over_z * constant<OneOverPi, A>());
     V value = scale_far(rounded(enlarged(leading, excess.value).re), s.k - s.lift.im);
@@ -514,7 +552,8 @@ struct VoigtProfile : Total<Op> {
   template <class A, class V>
   static JC_SHARED_BY_OPS Results<V, 3> in_units_of_sigma(bool whole, bool with_slopes,
                                                           const Complex<V>& point, const V& sigma) {
-    const MaskOf<V> plain = (sigma > 0x1p-50) & (sigma < 0x1p50) & zero_or_above(point.re, kSmall);
+    const MaskOf<V> plain = (sigma > 0x1p-50) & (sigma < 0x1p50) & zero_or_above(point.re, kSmall) &
+                            zero_or_above(point.im, kSmall);
     Stretched<V> given{point, {0, 0}, 0, sigma, sigma, 0};
     if (!all(plain)) given = stretched(plain, point, sigma, order(sigma));
     const V k = given.k, lift = given.lift.re;

@@ -19,7 +19,7 @@ namespace jaxcomplex::JC_TARGET {
 
 // Worst of exp1 in complex64: 0.63 at 1.8294464+0.39653865j
 // Worst of exp1 in complex128: 0.77 at 701.8866709044102-1.282599410356066e-13j
-// Bits of exp1: b5dd9a8f3741a36b 24123e58a09cc6c3
+// Bits of exp1: 8f78b8c027e7a46b c9100664c23f0ce8
 struct Exp1 : Total<Mirrored> {
   static constexpr int kFormulas = 3;
   using ContinuedFraction = Formula<0>;
@@ -37,7 +37,8 @@ struct Exp1 : Total<Mirrored> {
   // The coefficients are real, so Clenshaw's recurrence sums the series in real arithmetic, from 2x
   // and |z|^2.
   template <class A, class V>
-  static JC_INLINE Results<V, 2> evaluate(PowerSeries, bool with_slopes, Complex<V> z) {
+  static JC_INLINE Results<V, 2> evaluate(PowerSeries, bool with_slopes, Complex<V> given) {
+    const Complex<V> z = unless_tiny(given);
     const V size = min(rough_root(norm(z)), kFar), spread = rough_root(size);
     const V count = kHasTwoWords<A> ? fma(spread, 9.3, size + 11) : fma(spread, 6.3, size + 6);
     const A size2 = as<A>(sum_of_squares(abs(z.re), z.im)), zero = as<A>(V(0));
@@ -54,12 +55,12 @@ struct Exp1 : Total<Mirrored> {
       now = select(needed, normalised(now), zero),
       before = select(needed, normalised(before), zero);
     }
-    const WithExponent<V> parts = split(z);
+    const WithExponent<V> parts = split(given);
     const Complex<A> log = complex_log(WithExponent<A>{as<A>(parts.fraction), parts.k});
     const A re = (now * z.re + before * size2) - (log.re + constant<EulerGamma, A>());
     const Complex<V> value = rounded(Complex<A>{re, now * z.im - log.im});
-    return finished(z, select(is_zero(z), Complex<V>{kInfinity, 0}, value),
-                    with_slopes ? slope_of<A>(z) : value);
+    return finished(given, select(is_zero(given), Complex<V>{kInfinity, 0}, value),
+                    with_slopes ? -rounded(over_z(complex_exp(as<A>(-z)), given)) : value);
   }
 
   // The fraction is summed from the bottom up. All but its top two levels use one word, and keep
@@ -97,8 +98,9 @@ struct Exp1 : Total<Mirrored> {
   template <class A, class V>
   static JC_INLINE Results<V, 2> evaluate(AsymptoticSeries, bool with_slopes, Complex<V> z) {
     const WithExponent<A> leading = over_z(complex_exp(as<A>(-z)), z);
-    const Complex<V> small =
-        -reciprocal(Complex<V>{max(min(z.re, 0x1p200), -0x1p200), min(z.im, 0x1p200)});
+    // Further out the series is 1, and its terms' products would be slow subnormals.
+    const MaskOf<V> counts = max(abs(z.re), z.im) < 0x1p100;
+    const Complex<V> small = -reciprocal(select(counts, z, Complex<V>{0x1p100, 0}));
     Complex<V> excess{0, 0};
     for (int n = kHasTwoWords<A> ? 32 : 8; n > 0; --n) {
       excess = small * V(n) * (excess + 1);
@@ -113,15 +115,10 @@ struct Exp1 : Total<Mirrored> {
   template <class A, class V>
   static JC_SHARED_BY_OPS WithExponent<A> over_z(const WithExponent<A>& decay,
                                                  const Complex<V>& z) {
-    const WithExponent<V> parts = split(z);
+    const WithExponent<V> parts = split_divisor(z);
     // At x = -infinity, exp(-z) / z must be infinite, so z's own exponent is left out.
     const V k = select(z.re == -kInfinity, V(0), parts.k);
     return decay * WithExponent<A>{reciprocal(as<A>(parts.fraction)), -k};
-  }
-
-  template <class A, class V>
-  static JC_INLINE Complex<V> slope_of(Complex<V> z) {
-    return -rounded(over_z(complex_exp(as<A>(-z)), z));
   }
 
   // Makes the imaginary parts exactly 0 where the results are real.

@@ -64,7 +64,13 @@ struct Reflected {
   Complex<V> w;
 
   JC_INLINE explicit Reflected(Complex<V> z)
-      : left(z.re < 0), w{min(abs(z.re), kLargest), min(z.im, kLargest)} {}
+      : left(z.re < 0), w{min(abs(z.re), kLargest), min(z.im, kLargest)} {
+    // No limit depends on the other coordinate's size, so it is raised from a subnormal ratio.
+    if (JC_UNLIKELY(any(has_inf(z)))) {
+      const V least = select(has_inf(z), V(0x1p800), V(0));
+      w = {max(w.re, least), select(w.im == 0, V(0), max(w.im, least))};
+    }
+  }
 };
 
 template <class V>
@@ -123,10 +129,9 @@ template <class A, class V>
 JC_SHARED_BY_OPS Stirling<A> stirling(bool far, const Complex<V>& w, bool every_term,
                                       bool with_slope) {
   if (far) {
-    const WithExponent<V> parts = split(w);
-    const WithExponent<A> point{as<A>(parts.fraction), parts.k};
-    return {as<A>(w), complex_log(point, every_term),
-            times_power_of_two(reciprocal(point.fraction), power_of_two(max(-parts.k, -200))),
+    const WithExponent<V> parts = split(w), divisor = split_divisor(w);
+    return {as<A>(w), complex_log(WithExponent<A>{as<A>(parts.fraction), parts.k}, every_term),
+            times_power_of_two(reciprocal(as<A>(divisor.fraction)), power_unless_tiny(-parts.k)),
             as<A>(Complex<V>{1, 0}), as<A>(Complex<V>{0, 0})};
   }
   // With c = w + 4 and q = c^2, the product is c (q (q - 7)^2 - 36).
@@ -158,7 +163,7 @@ JC_SHARED_BY_OPS WithExponent<A> digamma_from(const Reflected<V>& z, const Stirl
   Complex<A> sum =
       s.log + times_power_of_two(s.over_point, V(0.5)) - s.factors_slope * reciprocal(s.factors);
   sum = sum + as<A>(-(sum_of<DigammaSeries, A>(small2) * small2));
-  const WithExponent<V> parts = split(z.w);
+  const WithExponent<V> parts = split_divisor(z.w);
   WithExponent<A> pole{-reciprocal(as<A>(parts.fraction)), -parts.k};
   if (any(z.left)) {
     pole = select(z.left, WithExponent<A>{trig.cotangent * constant<Pi, A>(), trig.lift}, pole);
@@ -188,7 +193,7 @@ JC_SHARED_BY_OPS GammaParts<A> gamma_parts(bool far, const Reflected<V>& z, bool
   GammaParts<A> parts;
   parts.log = times_power_of_two(s.point, V(1 / kLogUnit)) * (s.log - 1) +
               times_power_of_two(rest, V(1 / kLogUnit));
-  const WithExponent<V> w = split(z.w);
+  const WithExponent<V> w = split_divisor(z.w);
   parts.factor = {as<A>(w.fraction), w.k}, parts.integer = 0;
   Trigonometric<A> trig;
   if (any(z.left)) {
@@ -214,7 +219,7 @@ JC_INLINE Complex<V> at_pole(Complex<V> z, V sign) {
 // takes over. The slope is digamma.
 // Worst of loggamma in complex64: 0.70 at 2.1898603+0.16264422j
 // Worst of loggamma in complex128: 0.73 at 2.2088554175146733+0.13740238198362165j
-// Bits of loggamma: d23b5e893b962d86 0c7fd88ac8760c32
+// Bits of loggamma: d23b5e893b962d86 6594cfac143a7271
 struct Loggamma : GammaOpWithAxis<0, kRealGammaEnd> {
   template <class A, class V>
   static JC_INLINE Results<V, 2> evaluate(Formula<2>, bool with_slopes, Complex<V> z) {
@@ -273,7 +278,8 @@ struct Loggamma : GammaOpWithAxis<0, kRealGammaEnd> {
   static JC_SHARED_BY_OPS Complex<V> finished_digamma(const Complex<V>& z,
                                                       const WithExponent<A>& sum) {
     Complex<V> value = rounded(sum);
-    value = {select(has_inf(z), V(kInfinity), value.re), select(z.im == 0, V(0), value.im)};
+    value = {select(has_inf(z), V(kInfinity), value.re),
+             select((z.im == 0) | (is_inf(z.re) & is_finite(z.im)), V(0), value.im)};
     return select(is_pole(z) | (z.re == -kInfinity), at_pole(z, -z.re), value);
   }
 };
@@ -312,7 +318,7 @@ using ForGamma = std::conditional_t<kFormula == 1, Dw<LanesOf<A>>, A>;
 // The exponential of Stirling's series, over GammaParts' factor. The slope is gamma digamma.
 // Worst of gamma in complex64: 0.66 at 0.30818614-59.444j
 // Worst of gamma in complex128: 0.64 at 0.8961245005650428-5.165036861690662j
-// Bits of gamma: 5722062df2c30c15 2c005bfcec23d5d2
+// Bits of gamma: d94cfbe01b8e2795 41965aee8eff1766
 struct Gamma : GammaOpWithAxis<-256, 256> {
   template <class A, class V>
   static JC_INLINE Results<V, 2> evaluate(Formula<2>, bool with_slopes, Complex<V> z) {
@@ -330,7 +336,7 @@ struct Gamma : GammaOpWithAxis<-256, 256> {
 // -digamma / gamma.
 // Worst of rgamma in complex64: 0.68 at -2.1874988-1.2529371j
 // Worst of rgamma in complex128: 0.59 at -71.17377595264601-5.788350181571644j
-// Bits of rgamma: 1294fb7f9e5a0c17 79204cec8f7df4bf
+// Bits of rgamma: 4fab6832d737bd97 d36b783977e60ec6
 struct Rgamma : GammaOpWithAxis<-256, 256> {
   template <class A, class V>
   static JC_INLINE Results<V, 2> evaluate(Formula<2>, bool with_slopes, Complex<V> z) {
@@ -348,7 +354,7 @@ struct Rgamma : GammaOpWithAxis<-256, 256> {
 // By the formulas at the top of this file. Python takes its derivative from polygamma.
 // Worst of digamma in complex64: 0.65 at 1.8294464+0.39653865j
 // Worst of digamma in complex128: 0.66 at 0.006957208250329753-0.0070904176168144935j
-// Bits of digamma: 88a53d7695bfdd48 d13aacf30471c9bd
+// Bits of digamma: 88a53d7695bfdd48 c516bd5b51b9529d
 struct Digamma : GammaOpWithAxis<-kRealGammaEnd, kRealGammaEnd> {
   static constexpr int kSlopes = 0;
 
@@ -376,7 +382,7 @@ struct Digamma : GammaOpWithAxis<-kRealGammaEnd, kRealGammaEnd> {
 // over all integers is a derivative of cot(pi w).
 // Worst of polygamma[8] in complex64: 0.69 at 120.14007+395.94736j
 // Worst of polygamma[1] in complex128: 0.86 at -2.80739244166957e+307-6.486923114700263e+307j
-// Bits of polygamma: 426e8ac0a33ad650 fc0d46f72ca4b5bc
+// Bits of polygamma: fb1f6e06cbd3d050 fc0d46f72ca4b5bc
 struct Polygamma : GammaOp {
   using OperandKinds = Kinds<kComplex, kInteger>;
   static constexpr int kSlopes = 0, kHighest = 16;
@@ -397,7 +403,7 @@ struct Polygamma : GammaOp {
   template <class A, class V>
   static JC_SHARED_BY_OPS Complex<V> of_order(int n, bool far, const Complex<V>& z) {
     const Reflected<V> r(z);
-    const WithExponent<V> w = split(Complex<V>{abs(z.re), z.im});
+    const WithExponent<V> w = split_divisor(Complex<V>{abs(z.re), z.im});
     const WithExponent<A> over_w{reciprocal(as<A>(w.fraction)), -w.k};
     WithExponent<A> pole{raised(over_w.fraction, n + 1), over_w.k * (n + 1)};
     if (any(r.left)) pole = select(r.left, cotangent_derivative<A>(n, r.w), pole);
@@ -432,7 +438,7 @@ struct Polygamma : GammaOp {
   //   a^-n (1/n - 1/2a + the sum of B[2j] (n + 1) ... (n + 2j - 1) / ((2j)! a^2j) from j = 1).
   template <class A, class V = LanesOf<A>>
   static JC_SHARED_BY_OPS WithExponent<A> tail(int n, const WithExponent<A>& over_a) {
-    const Complex<A> small = times_power_of_two(over_a.fraction, power_of_two(max(over_a.k, -200)));
+    const Complex<A> small = times_power_of_two(over_a.fraction, power_unless_tiny(over_a.k));
     const Complex<V> small2 = top_word(small) * top_word(small);
     const Term* ratios = terms_of<BernoulliRatios>();
     Complex<V> series{0, 0};

@@ -25,7 +25,7 @@ namespace jaxcomplex::JC_TARGET {
 
 // Worst of lambertw[-1] in complex64: 0.67 at 0.19158311j
 // Worst of lambertw[1] in complex128: 0.68 at -6.260144391432899e-239+0.07691467530679165j
-// Bits of lambertw: 5c3a0323e891cfa8 cb20c2336cf2eb20
+// Bits of lambertw: 5c3a0323e891cfa8 df2d8ff1562aa600
 struct Lambertw : Total<Mirrored> {
   using OperandKinds = Kinds<kComplex, kBranch>;
   static constexpr int kFormulas = 2;
@@ -63,10 +63,22 @@ struct Lambertw : Total<Mirrored> {
 
   template <class A, class V>
   static JC_INLINE Results<V, 2> evaluate(Iteration, bool with_slopes, Complex<V> z, V k) {
+    // Far out on branch 0, a slight y gives a proportional Im W. It is lifted, since its products
+    // would be slow subnormals.
+    const MaskOf<V> slight = (k == 0) & (z.im < z.re * 0x1p-200) & (z.im > 0) & is_finite(z.re);
+    if (!any(slight)) return iterated<A>(with_slopes, z, k);
+    const V lift = select(slight, order(z.re) - order(z.im) - 200, V(0));
+    const Results<V, 2> r = iterated<A>(with_slopes, {z.re, scale_far(z.im, lift)}, k);
+    return {{r[0].re, scale_far(r[0].im, -lift)}, {r[1].re, scale_far(r[1].im, -lift)}};
+  }
+
+  template <class A, class V>
+  static JC_SHARED_BY_OPS Results<V, 2> iterated(bool with_slopes, const Complex<V>& z,
+                                                 const V& k) {
     const WithExponent<V> parts = split(z);
     Complex<V> log = complex_log(parts);
     log.im = fma(k, 4 * kHalfPi, log.im);
-    Complex<V> start = starting_point(z, k, log);
+    Complex<V> start = starting_point(unless_tiny(z), k, log);
     for (int i = 0; i < 2; ++i) start = start + step<V>(parts, start);
     Complex<A> w = as<A>(start);
     if constexpr (kHasTwoWords<A>) w = w + as<A>(step<A>(parts, start));
@@ -78,10 +90,12 @@ struct Lambertw : Total<Mirrored> {
     }
     const MaskOf<V> principal = k == 0, tiny = principal & (parts.k < -22);
     if (any(tiny | is_zero(z) | has_inf(z))) {
-      const Complex<V> excess = z * (z * V(1.5) - 1);
-      const Complex<V> of_slope = z * (z * V(4.5) - 2);
+      // Where z^2 would underflow, it is 0 without a slow subnormal on the way.
+      const Complex<V> small = select(parts.k < -540, Complex<V>{0, 0}, z);
+      const Complex<V> excess = small * (small * V(1.5) - 1);
+      const Complex<V> of_slope = z * (small * V(4.5) - 2);
       value = select(is_zero(z), select(principal, z, Complex<V>{-kInfinity, 0}),
-                     select(tiny, z + z * excess, value));
+                     select(tiny, z + small * excess, value));
       value = select(has_inf(z), Complex<V>{kInfinity, angle_at_infinity<A>(parts, k)}, value);
       slope = select(tiny, of_slope + 1, slope);
     }

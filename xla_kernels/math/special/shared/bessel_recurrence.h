@@ -18,8 +18,8 @@ namespace jaxcomplex::JC_TARGET {
 // |w|, clamped to about 2^+-200 so that its square neither overflows nor underflows.
 template <class V>
 JC_INLINE V rough_modulus(Complex<V> w) {
-  return rough_root(
-      max(norm(Complex<V>{min(abs(w.re), 0x1p200), min(abs(w.im), 0x1p200)}), 0x1p-400));
+  const auto clamped = [](V x) JC_INLINE_LAMBDA { return max(min(abs(x), 0x1p200), 0x1p-200); };
+  return rough_root(norm(Complex<V>{clamped(w.re), clamped(w.im)}));
 }
 
 // Whether an error grows by at most exp(2 limit) as I recurs upward to this order. `size` is |w|,
@@ -56,7 +56,12 @@ struct Stride {
 
   static JC_INLINE Stride of(const WithExponent<A>& over) {
     const V shrink = min(16 - over.k, 0);
-    return {times_power_of_two(over.fraction, power_of_two(max(over.k + shrink, -200))), shrink};
+    return {times_power_of_two(over.fraction, power_unless_tiny(over.k + shrink)), shrink};
+  }
+
+  // For a term beside one that has the factor 1/w.
+  JC_INLINE Complex<A> shrunk(const Complex<A>& x) const {
+    return times_power_of_two(x, power_unless_tiny(shrink));
   }
 };
 
@@ -79,8 +84,11 @@ JC_SHARED_BY_OPS Rung<A> climb(Rung<A> rung, const Stride<A>& stride, const V& n
     if (!any(active)) return near_one(rung);
     Rung<A> next = rung;
     if (JC_UNLIKELY(shrinks)) {
-      next = {scale_far(rung.value, stride.shrink), scale_far(rung.gap, stride.shrink),
-              rung.k - stride.shrink};
+      next = {stride.shrunk(rung.value), stride.shrunk(rung.gap), rung.k - stride.shrink};
+      // At a negative order the gap can be as tiny as w, and then the shrunk value counts.
+      if (i == 1 && direction > 0) {
+        next.value = select(mu < 0, scale_far(rung.value, stride.shrink), next.value);
+      }
     }
     next.value = next.value + inline_product(rung.gap, stride.over);
     // Ordered: n is a whole number, and |mu| at most a half.
@@ -134,10 +142,10 @@ JC_SHARED_BY_OPS Solution<A> from_above(const Rung<A>& k, const BesselArgument<A
   Rung<A> above{as<A>(rough.value), as<A>(rough.gap), 0};
   if constexpr (kHasTwoWords<A>) above = climb(above, stride, n + 1 + careful, mu, -1, careful);
 
-  const Complex<A> own = scale_far(above.value, stride.shrink) + above.gap * stride.over;
-  const Complex<A> twice_w = as<A>(at.w * V(2));
+  const Complex<A> own = stride.shrunk(above.value) + above.gap * stride.over;
+  const Complex<A> twice_w = as<A>(unless_tiny(at.w) * V(2));
   const Complex<A> wronskian =
-      own * (twice_w * k.value + k.gap) - scale_far(above.gap, stride.shrink) * k.value;
+      own * (twice_w * k.value + k.gap) - stride.shrunk(above.gap) * k.value;
   const WithExponent<A> factor = at.whole * WithExponent<A>{reciprocal(wronskian), 1 - k.k};
   const WithExponent<A> value = factor * WithExponent<A>{own, 0};
   if (!with_slopes) return {value, value, value};

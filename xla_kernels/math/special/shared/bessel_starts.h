@@ -56,8 +56,7 @@ JC_SHARED_BY_OPS Rung<A> by_polynomial(const V& mu, const BesselArgument<A>& at)
   const Complex<V> zero{0, 0};
   if (all(c == 0)) return rung_of<A>(mu, zero, zero);
 
-  const Complex<V> r =
-      top_word(at.over_root.fraction) * power_of_two(max(min(at.over_root.k, 1), -100));
+  const Complex<V> r = top_word(at.over_root.fraction) * power_unless_tiny(min(at.over_root.k, 1));
   const Complex<V> u = r * reciprocal(r + 1), t{fma(u.re, 4, -1), u.im * 4};
   Complex<V> p = zero, by_t = zero;
   for (int n = Fit::kRows - 1; n >= 0; --n) {
@@ -77,7 +76,7 @@ template <class A, class V>
 JC_SHARED_BY_OPS void by_asymptotic_series(const V& mu, const BesselArgument<A>& at, Rung<A>& here,
                                            Rung<A>& opposite) {
   const V c = fma(mu, mu, -0.25);
-  const Complex<V> over = top_word(at.over.fraction) * power_of_two(max(at.over.k, -100));
+  const Complex<V> over = top_word(at.over.fraction) * power_unless_tiny(at.over.k);
   Complex<V> even{0, 0}, odd = even, even_slope = even, odd_slope = even;
   // Horner's rule, from the smallest term. Each step multiplies by 1 / w, and so swaps even and
   // odd.

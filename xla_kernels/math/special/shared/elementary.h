@@ -2,6 +2,7 @@
 // size. One word is good to 2^-28, and a double word as polynomial.h says.
 #pragma once
 
+#include "xla_kernels/math/lifting.h"
 #include "xla_kernels/math/real/exp.h"
 #include "xla_kernels/math/real/trig.h"
 #include "xla_kernels/math/special/shared/series.h"
@@ -101,7 +102,8 @@ struct PolarExp {
 };
 
 template <class A, class V>
-JC_SHARED_BY_OPS PolarExp<A> polar_exp(const Complex<V>& z) {
+JC_SHARED_BY_OPS PolarExp<A> polar_exp(const Complex<V>& given) {
+  const Complex<V> z = unless_tiny(given);
   const Angle<V> angle = reduce_angle(select(is_inf(z.im), V(0), z.im));
   // The limit is high because a recurrence over thousands of orders can bring even exp(30000) back
   // into range.
@@ -121,7 +123,9 @@ struct LogTerms {
 template <class A>
 JC_SHARED_BY_OPS A small_arc(const A& above, const A& below, double sign, LogTerms terms) {
   const A t = normalised(above) * reciprocal(below);
-  const A t2 = times_power_of_two(t * t, LanesOf<A>(sign));
+  // A tiny t is raised for its square, which would be a slow subnormal.
+  const A raised = select(abs(top_word(t)) < 0x1p-100, as<A>(LanesOf<A>(0x1p-100)), t);
+  const A t2 = times_power_of_two(raised * raised, LanesOf<A>(sign));
   return horner(terms_of<OddReciprocals>(), terms.count, terms.head, t2) * t;
 }
 
@@ -165,20 +169,9 @@ JC_SHARED_BY_OPS A real_log(const A& x) {
                     constant<Ln2, A>() * exponent(power));
 }
 
-// exp(x) = 2^k fraction.
+// exp(x).
 template <class A>
-struct Growth {
-  A fraction;
-  LanesOf<A> k;
-
-  // Only here can it overflow or underflow.
-  JC_INLINE LanesOf<A> times(const A& factor) const {
-    return scale_far(rounded(fraction * factor), k);
-  }
-};
-
-template <class A>
-JC_SHARED_BY_OPS Growth<A> growth_by(const A& x) {
+JC_SHARED_BY_OPS RealWithExponent<A> growth_by(const A& x) {
   const RealExp<A> exp = real_exp(x);
   return {exp.fraction(), exp.k};
 }

@@ -16,7 +16,6 @@
 // the same rule applied to -2t exp(-t^2). The usual w' = 2i / sqrt(pi) - 2zw would cancel.
 #pragma once
 
-#include "xla_kernels/math/lifting.h"
 #include "xla_kernels/math/special/shared/elementary.h"
 
 namespace jaxcomplex::JC_TARGET {
@@ -181,9 +180,9 @@ JC_INLINE Asymptotic<V> asymptotic(const Complex<V>& v) {
 
 template <class A, class V>
 JC_SHARED_BY_OPS Faddeeva<WithExponent<A>, A> far_faddeeva(const Complex<V>& z, bool with_slope) {
-  const WithExponent<V> parts = split(z);
+  const WithExponent<V> parts = split_divisor(z);
   const Complex<A> over_z = reciprocal(as<A>(parts.fraction));
-  const V shrink = power_of_two(min(max(fma(parts.k, -2, -1), -200), 0));
+  const V shrink = power_unless_tiny(min(fma(parts.k, -2, -1), 0));
   const Complex<V> top = top_word(over_z);
   const Asymptotic<V> excess = asymptotic<A>(top * top * shrink);
   const Complex<A> leading = times_i(over_z * constant<OneOverRootPi, A>());

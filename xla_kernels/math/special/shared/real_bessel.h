@@ -62,7 +62,7 @@ JC_SHARED_BY_OPS void real_hankel(const RealArgument<A>& at, bool with_y, Comple
 template <class A>
 struct RealModified {
   A first, second, gap;
-  Growth<A> growth;
+  RealWithExponent<A> growth;
 };
 
 template <class A, class V = LanesOf<A>>

@@ -29,7 +29,8 @@ JC_INLINE A moderate_square(V x) {
 // exp(sign x^2).
 template <class A, class V>
 JC_SHARED_BY_OPS A real_gaussian(const V& x, double sign) {
-  const Growth<A> exp = growth_by(times_power_of_two(moderate_square<A>(abs(x)), V(sign)));
+  const RealWithExponent<A> exp =
+      growth_by(times_power_of_two(moderate_square<A>(abs(x)), V(sign)));
   // The low word of a number near 2^-976 would be subnormal, so the caller gets it 2^64 times over.
   return times_power_of_two(exp.fraction, power_of_two(exp.k + (sign < 0 ? 64 : 0)));
 }

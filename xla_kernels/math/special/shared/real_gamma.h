@@ -63,7 +63,7 @@ template <class A, class V>
 JC_SHARED_BY_OPS Results<V, 2> real_gamma_to_the(int power, const V& x, bool with_slope) {
   const RealGamma<A> g = real_gamma<A>(x, true, with_slope);
   const MaskOf<V> rising = power > 0 ? x > 0 : x < 0;
-  const Growth<A> exp = growth_by(negate_if(!rising, g.log));
+  const RealWithExponent<A> exp = growth_by(negate_if(!rising, g.log));
   const A over = times_sign(reciprocal(abs(g.factor)), top_word(g.factor));
   const A factor = select(rising, over, g.factor);
   return {{exp.times(factor), 0}, {with_slope ? exp.times(factor * g.digamma) * power : x, 0}};
