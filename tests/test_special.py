@@ -162,8 +162,7 @@ def test_a_tiny_imaginary_part_is_the_slope_times_the_step(op):
     if op.name == "wofz":  # whose real part has a constant term too, which the step must not hide
         assert real_part_errors(np.ravel(x + 1j * step)).max() <= 4
         return
-    # For 1 < x < 8 these two are differences of Faddeeva functions, and so accurate only in norm.
-    x = x[[0, 2]] if op.name in ("erfi", "dawsn") else x[:3]
+    x = x[:3]
     slopes = [float(truth_at(op, 1, point).real) for point in x]
     np.testing.assert_allclose(op.function(x + 1j * step).imag / step, [slopes] * 3, 1e-13)
 

@@ -83,6 +83,12 @@ def inverse(z: Array) -> Factors:
     ]
 
 
+def inverse_of_any(z: Array) -> Factors:
+    """As `inverse`, for a z that may be subnormal."""
+    normal, unit = lifted(z)
+    return [*inverse(normal), 1 / unit]
+
+
 def lifted(z: Array) -> Factors:
     """z as two factors, in which no part that matters is subnormal."""
     info = np.finfo(z.dtype)

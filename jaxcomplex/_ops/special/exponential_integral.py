@@ -4,13 +4,7 @@ from jax import Array
 
 from jaxcomplex._elementwise.op import Op
 from jaxcomplex._elementwise.operands import jitted
-from jaxcomplex._elementwise.wide import (
-    Factors,
-    bounded,
-    chained,
-    inverse,
-    lifted,
-)
+from jaxcomplex._elementwise.wide import Factors, bounded, chained, inverse_of_any
 from jaxcomplex._inputs import OperandLike
 from jaxcomplex._ops.division import DIVIDE
 from jaxcomplex._ops.exponentials import EXP
@@ -21,8 +15,8 @@ __all__ = ["exp1"]
 
 
 def _slope(z: Array, *_: Array) -> Factors:
-    half, (near_zero, lift) = EXP(chained([z, -0.5])), lifted(z)
-    return [half, *inverse(near_zero), -half, 1 / lift]
+    half = EXP(chained([z, -0.5]))
+    return [half, *inverse_of_any(z), -half]
 
 
 def _second(z: Array, f: Array, d: Array) -> Factors:

@@ -17,7 +17,7 @@ from jaxcomplex._elementwise.wide import (
     chained,
     chained_past_overflow,
     inverse,
-    lifted,
+    inverse_of_any,
     size,
     sum_past_overflow,
 )
@@ -72,8 +72,7 @@ def _trigamma(z: Array) -> Array:
 
 def _loggamma_slope(z: Array, *_: Array) -> Factors:
     """It overflows only at a subnormal z."""
-    near_zero, lift = lifted(z)
-    return [*inverse(only_if(size(z) < 0.5, -near_zero)), 1 / lift]
+    return inverse_of_any(only_if(size(z) < 0.5, -z))
 
 
 def _loggamma_second(z: Array, f: Array, d: Array) -> Factors:

@@ -9,12 +9,7 @@ from jax import Array
 
 from jaxcomplex._elementwise.op import Op
 from jaxcomplex._elementwise.operands import any_complex, as_complex, jitted
-from jaxcomplex._elementwise.wide import (
-    Factors,
-    chained,
-    inverse,
-    lifted,
-)
+from jaxcomplex._elementwise.wide import Factors, chained, inverse, inverse_of_any
 from jaxcomplex._inputs import OperandLike, checked
 from jaxcomplex._ops.division import RECIPROCAL
 from jaxcomplex._ops.special._arguments import mask_option, only_where
@@ -26,8 +21,7 @@ _INT32 = np.iinfo(np.int32)
 
 
 def _slope(z: Array, k: Array, f: Array, d: Array) -> Factors:
-    near_zero, lift = lifted(z)
-    return [chained([f, *inverse(1 + f)]), *inverse(near_zero), 1 / lift]
+    return [chained([f, *inverse(1 + f)]), *inverse_of_any(z)]
 
 
 def _second(z: Array, k: Array, f: Array, d: Array) -> Factors:

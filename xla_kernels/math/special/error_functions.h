@@ -86,6 +86,20 @@ JC_INLINE Complex<A> moderate_exp(const Complex<A>& z) {
   return times_power_of_two(exp.fraction, power_of_two(min(max(exp.k, -300), 300)));
 }
 
+// C - n near the origin, where y = Im z.
+template <class A, class V>
+JC_SHARED_BY_OPS Complex<A> weight_less(const Complex<A>& weight, const V& n, const V& y) {
+  // Ordered: n is 0, or at least Re C.
+  A re = as<A>(ordered_sum(-n, weight.re));
+  // Beside the real axis Re C - 1 cancels. There it is -(pi y / h) (1 + (Im C)^2).
+  const MaskOf<V> cancels = (n == 1) & (y < (kHasTwoWords<A> ? 0x1p-40 : 0x1p-18));
+  if (any(cancels)) {
+    const A rate = half(constant<TrapezoidFrequency, A>()) * (weight.im * weight.im + V(1));
+    re = select(cancels, -rate * y, re);
+  }
+  return {re, weight.im};
+}
+
 // w(z) - n exp(-z^2) in the first quadrant. It is -w(-z) for n = 2, and 2i dawsn(z) / sqrt(pi) for
 // n = 1.
 template <class A, class V>
@@ -93,9 +107,7 @@ JC_SHARED_BY_OPS ValueAndSlope<Complex<A>> near_less_gaussians(const Complex<V>&
                                                                bool with_slope, Upto upto) {
   const Squares<A> s = squares<A>(z);
   const Faddeeva<Complex<A>, A> w = near_faddeeva(z, s.of_z, s.of_size, with_slope, upto);
-  // Ordered: n is 0, or at least Re C.
-  const Complex<A> weight{as<A>(ordered_sum(-n, w.weight.re)), w.weight.im};
-  const Complex<A> term = moderate_exp(-s.of_z) * weight;
+  const Complex<A> term = moderate_exp(-s.of_z) * weight_less(w.weight, n, z.im);
   ValueAndSlope<Complex<A>> sum;
   sum.value = sum.slope = w.rational + term;
   if (with_slope) sum.slope = w.rational_slope + term * as<A>(z * V(-2));
@@ -141,8 +153,7 @@ JC_SHARED_BY_OPS Results<V, 2> over_gaussian(Trapezoid, const LiftedPoint<V>& at
                                              bool with_slope) {
   const Squares<A> s = squares<A>(at.z);
   const Faddeeva<Complex<A>, A> w = near_faddeeva(at.z, s.of_z, s.of_size, false, Upto::kFirst);
-  const Complex<A> growth = moderate_exp(s.of_z),
-                   weight{as<A>(ordered_sum(-n, w.weight.re)), w.weight.im};
+  const Complex<A> growth = moderate_exp(s.of_z), weight = weight_less(w.weight, n, at.z.im);
   const Complex<V> value = rounded(apart<A>({growth * w.rational + weight, 0}, at.i_odd_if_one(n)));
   return {value, with_slope ? error_slope<A>({growth, 0}, at) : value};
 }
@@ -281,7 +292,7 @@ JC_INLINE Complex<V> with_zeros_of(Complex<V> z, Complex<V> value) {
 // 2 / sqrt(pi) times the sum of (-1)^n z^(2n+1) / (n! (2n + 1)).
 // Worst of erf in complex64: 0.68 at 6e-45-2.1989e-41j
 // Worst of erf in complex128: 0.78 at 6.582749459006437e-308+2.278165e-317j
-// Bits of erf: 4095e1ca5ccf91ea ff027a67971438e3
+// Bits of erf: 9b9fe244e5ce70c6 9b175e3f5719ceab
 struct Erf : ErrorFunction<Odd> {
   static constexpr int kFormulas = 4;
 
@@ -314,7 +325,7 @@ struct Erf : ErrorFunction<Odd> {
 // erfi(z) = -i erf(iz).
 // Worst of erfi in complex64: 0.68 at 1.4496899-0.43851966j
 // Worst of erfi in complex128: 0.78 at 6.582749459006437e-308+2.278165e-317j
-// Bits of erfi: 73351c4aa53af94b 56b3a22a85f7ef04
+// Bits of erfi: 922ac8bc22e748c7 f392aeaaccc11374
 struct Erfi : Rotated<Erf> {
   template <class V>
   static JC_INLINE V formula(Complex<V> z) {
@@ -337,7 +348,7 @@ struct Erfi : Rotated<Erf> {
 // series: the sum of (-2)^n z^(2n+1) / (2n + 1)!!, with the slope 1 - 2z dawsn(z).
 // Worst of dawsn in complex64: 0.64 at -98028.52+98028.52j
 // Worst of dawsn in complex128: 1.06 at -0.025426358756498874-0j
-// Bits of dawsn: 69386173d5864d82 e8a3e885b6a0fcba
+// Bits of dawsn: 13da7dd1cee3bd55 4a6e5ee4e3b3dd35
 struct Dawsn : ErrorFunction<Odd> {
   static constexpr int kFormulas = 4;
 
@@ -383,7 +394,7 @@ struct Dawsn : ErrorFunction<Odd> {
 // that magnifies errors by up to 2|z|^2 / n at each step. Near the origin, double words absorb
 // that, for complex64 too. Far out only the term C exp(-z^2) goes upwards, and the ratios
 // R[n] / R[n-1] come from the same recurrence run downwards.
-// Bits of erfcx_derivative: fc7febac0b0ac969 358727087c6ba78b
+// Bits of erfcx_derivative: cadd443dbce18c69 fcba4527c613e88b
 struct ErfcxDerivative : Total<Mirrored> {
   using OperandKinds = Kinds<kComplex, kInteger>;
   static constexpr int kSlopes = 0, kFormulas = 2, kHighest = 16;

@@ -19,7 +19,7 @@ namespace jaxcomplex::JC_TARGET {
 
 // Worst of exp1 in complex64: 0.63 at 1.8294464+0.39653865j
 // Worst of exp1 in complex128: 0.77 at 701.8866709044102-1.282599410356066e-13j
-// Bits of exp1: 8f78b8c027e7a46b c9100664c23f0ce8
+// Bits of exp1: b5dd9a8f3741a36b 487d8a656cdce868
 struct Exp1 : Total<Mirrored> {
   static constexpr int kFormulas = 3;
   using ContinuedFraction = Formula<0>;

@@ -382,7 +382,7 @@ struct Digamma : GammaOpWithAxis<-kRealGammaEnd, kRealGammaEnd> {
 // over all integers is a derivative of cot(pi w).
 // Worst of polygamma[8] in complex64: 0.69 at 120.14007+395.94736j
 // Worst of polygamma[1] in complex128: 0.86 at -2.80739244166957e+307-6.486923114700263e+307j
-// Bits of polygamma: fb1f6e06cbd3d050 fc0d46f72ca4b5bc
+// Bits of polygamma: 426e8ac0a33ad650 b3baf046b40fc6bc
 struct Polygamma : GammaOp {
   using OperandKinds = Kinds<kComplex, kInteger>;
   static constexpr int kSlopes = 0, kHighest = 16;

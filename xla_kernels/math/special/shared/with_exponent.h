@@ -27,11 +27,12 @@ JC_SHARED_BY_OPS WithExponent<V> split(const Complex<V>& z) {
 template <class V>
 JC_SHARED_BY_OPS WithExponent<V> split_divisor(const Complex<V>& z) {
   WithExponent<V> parts = split(z);
-  if (!any(parts.k > 300)) return parts;
+  const MaskOf<V> is_huge = (parts.k > 300) & (parts.k < kInfiniteOrder);
+  if (!any(is_huge)) return parts;
   const V unseen = power_of_two(min(max(parts.k, 300) - 1100, -200));
   const auto raised = [&](V x, V given) JC_INLINE_LAMBDA {
     const V least = min(unseen, abs(given) * 0x1p-60);
-    return select((parts.k > 300) & (abs(x) < least), with_sign(least, given), x);
+    return select(is_huge & (abs(x) < least), with_sign(least, given), x);
   };
   return {{raised(parts.fraction.re, z.re), raised(parts.fraction.im, z.im)}, parts.k};
 }
