@@ -163,13 +163,13 @@ JC_SHARED_BY_OPS WithExponent<A> combined(const BesselCase<V>& c, const Connecti
 // Worst of yv in complex64: 0.67 at -2.5, -0.0005407546j
 // Worst of yv in complex128: 1.71 at 0.0, 1.0000000000000024+1e-30j
 // Worst of iv in complex64: 0.71 at 1.0, 3.01541e-40-7e-45j
-// Worst of iv in complex128: 1.11 at -2.319942261738129, -0+1.000000729016926j
+// Worst of iv in complex128: 1.18 at 4.1300714114342e-27, -0-0.9999999999919266j
 // Worst of kv in complex64: 0.68 at 2.3548548, -1.7427281j
-// Worst of kv in complex128: 1.26 at -0.0016286011068984225,
-//     -0.5702579171071689+0.8214657153575493j
+// Worst of kv in complex128: 1.99 at -7.199351055145893e-52,
+//     -0.08702970127972846+0.9965391591649864j
 // Worst of hankel1 in complex64: 0.71 at 2.5, -37.263805j
-// Worst of hankel1 in complex128: 0.97 at 1.9999999995117694,
-//     0.8728713504381259+0.4879504130381681j
+// Worst of hankel1 in complex128: 1.08 at 1.3037501188069524e-46,
+//     -0.0003108794735417667-0.9999999516769786j
 // Worst of hankel2 in complex64: 0.69 at -0.5, 7.3684115j
 // Worst of hankel2 in complex128: 0.87 at -8.0, -0.649328359408617-0.8981817088407698j
 // Worst of jve in complex64: 0.71 at -1.0, -8.847671e-39+9.546286e-39j
@@ -179,14 +179,15 @@ JC_SHARED_BY_OPS WithExponent<A> combined(const BesselCase<V>& c, const Connecti
 // Worst of ive in complex64: 0.63 at -0.5, -0-47.47529j
 // Worst of ive in complex128: 1.09 at 9.000011668413947, 0.01649601656705857-6.954834957375144j
 // Worst of kve in complex64: 0.71 at -0.5, 1.2685838e-10+2.272998e+18j
-// Worst of kve in complex128: 1.13 at 6.0, 1.000019162259382j
+// Worst of kve in complex128: 2.00 at 2.3478839300994326e-05,
+//     -0.0014639634300993918+1.0093407385610864j
 // Worst of hankel1e in complex64: 0.70 at -0.5, 1j
 // Worst of hankel1e in complex128: 1.18 at -4.500000000834636,
 //     -1.8064035095787026e-207-0.982643192430614j
 // Worst of hankel2e in complex64: 0.70 at 3.5, 55.442142j
 // Worst of hankel2e in complex128: 0.93 at -1.0, -0.9164868309508656+0.668327942803874j
 // Worst of spherical_jn in complex64: 0.66 at 15.0, 108.15259+16.63778j
-// Worst of spherical_jn in complex128: 0.69 at 9.0, -27.674110760001778-30.87613666656911j
+// Worst of spherical_jn in complex128: 0.75 at 1.0, -1.7160624965e-314-4.3306361965977746e-308j
 // Worst of spherical_yn in complex64: 0.63 at 14.0, -0.9984691-0.055312343j
 // Worst of spherical_yn in complex128: 0.70 at 2.0, 732.8027613289254+14.027699523966689j
 // Worst of spherical_in in complex64: 0.69 at 13.0, 84.43+2.4985888j

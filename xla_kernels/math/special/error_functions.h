@@ -183,7 +183,7 @@ JC_INLINE Results<V, 2> at_infinity(V grows, V other, const Results<V, 2>& resul
 
 // erfcx(z) = w(iz), and for Re z < 0 that is 2 exp(z^2) - w(-iz).
 // Worst of erfcx in complex64: 0.70 at -6.3447676-7.973177j
-// Worst of erfcx in complex128: 0.70 at 8.66586921190189e+307-7.41491917191751e+307j
+// Worst of erfcx in complex128: 0.82 at 4.2236055366838944e+307+4.97678687354874e+307j
 // Bits of erfcx: 7a0efc89c6818240 3c39566ce47d5aa8
 struct Erfcx : ErrorFunction<Mirrored> {
   static constexpr int kFormulas = 3;
@@ -219,10 +219,10 @@ struct Erfcx : ErrorFunction<Mirrored> {
 // w(z) = erfcx(-iz). The error of Re wofz is relative to the real part alone, and is measured at
 // the input reflected into the upper half-plane.
 // Worst of wofz in complex64: 0.69 at 1.9963584e+38+1.3919476e+38j
-// Worst of wofz in complex128: 0.70 at 8.66586921190189e+307-7.41491917191751e+307j
+// Worst of wofz in complex128: 0.82 at 4.2236055366838944e+307+4.97678687354874e+307j
 // Worst of Re wofz in complex64: 0.50 at -185.46695-320.19876j
 // Worst of Re wofz in complex128: 0.57 at 3.2072228505194864e+307+4.0572726058545516e+307j
-// Bits of wofz: 242a5a31ff856077 6606321fbb7ea512
+// Bits of wofz: 242a5a31ff856077 bf22a8f7ce45e864
 struct Wofz : Erfcx {
   template <class V>
   static JC_INLINE V formula(Complex<V> z) {
@@ -255,7 +255,7 @@ struct Wofz : Erfcx {
 
 // erfc(z) = exp(-z^2) w(iz), and for Re z < 0 that is 2 - erfc(-z).
 // Worst of erfc in complex64: 0.58 at 11.606855+6.956868j
-// Worst of erfc in complex128: 0.63 at 33.889253106256774-21.106642063285168j
+// Worst of erfc in complex128: 0.94 at 131.70084652776376+129.00564943610493j
 // Bits of erfc: 86a3ba6edb73f38a d0e92e4ba4f8e57f
 struct Erfc : ErrorFunction<Mirrored> {
   static constexpr int kFormulas = 3;
@@ -291,7 +291,7 @@ JC_INLINE Complex<V> with_zeros_of(Complex<V> z, Complex<V> value) {
 // erf(z) = 1 - exp(-z^2) w(iz). That cancels near 0, so for |z| < 1 it is the Taylor series:
 // 2 / sqrt(pi) times the sum of (-1)^n z^(2n+1) / (n! (2n + 1)).
 // Worst of erf in complex64: 0.68 at 6e-45-2.1989e-41j
-// Worst of erf in complex128: 0.78 at 6.582749459006437e-308+2.278165e-317j
+// Worst of erf in complex128: 0.84 at -1.7613875360401493e-308+1.5e-323j
 // Bits of erf: 9b9fe244e5ce70c6 9b175e3f5719ceab
 struct Erf : ErrorFunction<Odd> {
   static constexpr int kFormulas = 4;
@@ -324,8 +324,8 @@ struct Erf : ErrorFunction<Odd> {
 
 // erfi(z) = -i erf(iz).
 // Worst of erfi in complex64: 0.68 at 1.4496899-0.43851966j
-// Worst of erfi in complex128: 0.78 at 6.582749459006437e-308+2.278165e-317j
-// Bits of erfi: 922ac8bc22e748c7 f392aeaaccc11374
+// Worst of erfi in complex128: 0.84 at -1.7613875360401493e-308+1.5e-323j
+// Bits of erfi: 922ac8bc22e748c7 6de601898483acdf
 struct Erfi : Rotated<Erf> {
   template <class V>
   static JC_INLINE V formula(Complex<V> z) {
@@ -347,8 +347,8 @@ struct Erfi : Rotated<Erf> {
 // dawsn(z) = sqrt(pi) (w(z) - exp(-z^2)) / 2i. That cancels near 0, so for |z| < 1 it is the Taylor
 // series: the sum of (-2)^n z^(2n+1) / (2n + 1)!!, with the slope 1 - 2z dawsn(z).
 // Worst of dawsn in complex64: 0.64 at -98028.52+98028.52j
-// Worst of dawsn in complex128: 1.06 at -0.025426358756498874-0j
-// Bits of dawsn: 13da7dd1cee3bd55 4a6e5ee4e3b3dd35
+// Worst of dawsn in complex128: 0.91 at 1.2423172154722242+0j
+// Bits of dawsn: 13da7dd1cee3bd55 9de80605a9b34f13
 struct Dawsn : ErrorFunction<Odd> {
   static constexpr int kFormulas = 4;
 

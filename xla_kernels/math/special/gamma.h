@@ -381,7 +381,7 @@ struct Digamma : GammaOpWithAxis<-kRealGammaEnd, kRealGammaEnd> {
 // The first few terms are added one by one, and the rest by the Euler-Maclaurin formula. The sum
 // over all integers is a derivative of cot(pi w).
 // Worst of polygamma[8] in complex64: 0.69 at 120.14007+395.94736j
-// Worst of polygamma[1] in complex128: 0.86 at -2.80739244166957e+307-6.486923114700263e+307j
+// Worst of polygamma[1] in complex128: 0.97 at 2.7871507198393435e+307+2.9519410907122094e+307j
 // Bits of polygamma: 426e8ac0a33ad650 b3baf046b40fc6bc
 struct Polygamma : GammaOp {
   using OperandKinds = Kinds<kComplex, kInteger>;

@@ -52,7 +52,10 @@ JC_SHARED_BY_OPS ValueAndSlope<A> real_dawson(const V& x, bool with_slope) {
   const A xx = moderate_square<A>(abs(x)), far = xx + V(24), near = twice(xx) + V(1);
   const A over_both = reciprocal(far * near), over_near = far * over_both;
   const A t = normalised(near * over_both * V(-48) + V(1));
-  const A value = fit_at<DawsonFit>(t) * over_near;
+  A value = fit_at<DawsonFit>(t) * over_near;
+  // Clenshaw's recurrence magnifies its rounding errors beside t = -1, where Taylor's series holds.
+  if (const MaskOf<V> is_small = abs(x) < 0.5; kHasTwoWords<A> && any(is_small))
+    value = select(is_small, series_at<DawsonSeries>(xx), value);
   return {value, with_slope ? fit_at<DawsonSlopeFit>(t) * over_near : value};
 }
 
