@@ -55,7 +55,7 @@ def pytest_report_header(config):
 def pytest_generate_tests(metafunc):
     if "seeds" in metafunc.fixturenames:
         options = metafunc.config.option
-        chosen = options.programs or ("0:24" if options.full else "0:3")
+        chosen = options.programs or ("0:24" if options.full else "0:1")
         seeds = range(*map(int, chosen.split(":")))
         batches = [seeds[i : i + 12] for i in range(0, len(seeds), 12)]
         metafunc.parametrize("seeds", batches, ids=lambda x: f"{x.start}:{x.stop}")

@@ -7,6 +7,8 @@ import pytest
 from mpmath import mp
 from probes import probes
 
+pytestmark = pytest.mark.long  # they compile a library of their own
+
 PRECISION = {"float": 24, "double": 53, "unbounded": 53}
 each_type = pytest.mark.parametrize("kind", PRECISION)
 SAMPLES = 500

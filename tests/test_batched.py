@@ -66,6 +66,7 @@ def assert_same(actual, expected):
     [((), ()), ((19,), (19,)), ((7,), ()), ((5, 1, 3), (4, 1)), ((0,), (1,)), ((20001, 1), (2,))],
     ids=str,
 )
+@pytest.mark.long
 def test_batches_broadcast(batches, dtype):
     a, x = operands(*batches, dtype)
     for options in (0, 1):

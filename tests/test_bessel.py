@@ -181,6 +181,7 @@ def test_both_modes_through_a_scaling(name):
 
 
 @pytest.mark.parametrize("name", SPHERICAL)
+@pytest.mark.long
 def test_the_derivative_flag(name):
     function, n, z = getattr(special, name), np.arange(4), np.array([[0.5 + 2j], [7 + 0j]])
     assert_allclose(function(n, z, derivative=True), along(function, 1)(n, z), rtol=1e-15)

@@ -39,6 +39,7 @@ def test_the_versions_of_a_training_step_agree(name):
             assert_allclose(result, expected, rtol=0, atol=1e-11 * np.abs(expected).max())
 
 
+@pytest.mark.long
 def test_holography_recovers_its_sources(capsys):
     example = runpy.run_path(str(ROOT / "examples" / "holography.py"))
     sources, microphones = example["grid"](12, 2.0, 0), example["grid"](40, 1.0, 20.0)

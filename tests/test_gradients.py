@@ -194,6 +194,7 @@ def test_wirtinger_differentiates_the_value_of_a_view():
 
 @pytest.mark.parametrize("wrap", [lambda f: f, jax.jit], ids=["eager", "jit"])
 @pytest.mark.parametrize("stored", [normal(2, 3), normal(2, 3).real], ids=["complex", "real"])
+@pytest.mark.long
 def test_wirtinger_of_views_in_pytrees_is_that_of_their_values(wrap, stored):
     def on_views(p):
         return {"y": jc.adjoint(p["a"].H @ p["a"] * p["b"][0]), "same": p["a"]}

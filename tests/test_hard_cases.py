@@ -100,6 +100,7 @@ def test_derivatives_that_give_nan_elsewhere():
         (lambda z: jc.power(z, 3), [0, 0, 0, 6]),
     ],
 )
+@pytest.mark.long
 def test_smooth_through_zero(function, derivatives):
     forward = backward = function
     for expected in derivatives:

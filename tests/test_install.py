@@ -198,6 +198,7 @@ def test_real_programs_and_our_own_ops_lower_as_they_did():
     assert texts() == before
 
 
+@pytest.mark.long
 def test_a_platform_without_kernels_gets_plain_jax_with_our_cuts():
     def on_tpu(f, z):
         anywhere = [jax.export.DisabledSafetyCheck.platform()]

@@ -120,6 +120,7 @@ def taylor_derivatives(function, z, order):
     return [complex(c) * math.factorial(k) for k, c in enumerate(mp.taylor(function, z, order))]
 
 
+@pytest.mark.long
 def test_jet_of_each_op_is_its_series():
     z, order = 0.3 + 0.4j, 3
     ops = [op for op in OPS if not op.real_inputs]

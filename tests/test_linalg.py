@@ -67,6 +67,7 @@ def test_large_exponentials_are_as_accurate(kind, dtype):
 
 @pytest.mark.parametrize("dtype", DTYPES)
 @pytest.mark.parametrize("size", [1, PAST_THE_KERNELS])
+@pytest.mark.long
 def test_the_literature_s_exponentials(size, dtype):
     """Copies along the diagonal reach the sizes that have no kernel."""
     for name, a in LITERATURE.items():

@@ -141,6 +141,7 @@ def test_a_determinant_s_derivatives_hold_at_any_rank(order, n, dtype):
         assert_near(actual, exactly_along(mp.det, a, direction, order), 100 * n**2)
 
 
+@pytest.mark.long
 def test_a_determinant_s_hard_cases():
     slope = jax.grad(linalg.det, holomorphic=True)
     assert_near(slope(np.diag([0, 1, 2, 3j])), np.diag([6j, 0, 0, 0]), 0)
@@ -174,6 +175,7 @@ def test_funmh_is_right_however_close_its_eigenvalues(order, ours, exact):
 
 
 @pytest.mark.parametrize("n", [2, PAST_THE_KERNELS])
+@pytest.mark.long
 def test_funmh_at_a_multiple_of_the_identity(n):
     root = functools.partial(linalg.funmh, func=jnp.sqrt)
     assert_near(jax.jvp(root, [np.eye(n) / 2 + 0j], [hermitian(n)])[1], hermitian(n) / 2**0.5, 8)
@@ -196,6 +198,7 @@ def test_funmh_differentiates_what_its_function_closes_over():
 
 @pytest.mark.each("order")
 @pytest.mark.parametrize("order", [1, 2])
+@pytest.mark.long
 def test_a_subset_s_derivatives_ignore_other_repeats(order):
     def weight(a):
         return jc.abs2(linalg.eigh(a, subset_by_index=(2, 3)).eigenvectors[0, 0])

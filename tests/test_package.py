@@ -50,6 +50,7 @@ def test_import_starts_no_backend_and_changes_no_configuration():
     """)
 
 
+@pytest.mark.long
 def test_self_check_on_a_forced_instruction_set():
     code = "import runpy; runpy.run_module('jaxcomplex', run_name='__main__')"
     output = run_python(code, JAXCOMPLEX_CPU="scalar")
@@ -57,6 +58,7 @@ def test_self_check_on_a_forced_instruction_set():
     assert "Self-check: passed" in output
 
 
+@pytest.mark.long
 def test_forcing_a_missing_instruction_set_is_an_error():
     missing = next(name for name in ("neon", "avx2") if name not in library.instruction_sets())
     output = run_python("import jaxcomplex", succeeds=False, JAXCOMPLEX_CPU=missing)
@@ -81,12 +83,14 @@ def test_a_missing_library_is_an_error_that_says_how_to_build_it(tmp_path):
     assert "has not been built" in load_beside(tmp_path, {})
 
 
+@pytest.mark.long
 def test_stray_copies_of_the_library_are_not_loaded(tmp_path):
     built = Path(library.cpu_library._name)
     strays = dict.fromkeys([f"{built.name}.bak", f"old_{built.name}"], built.read_bytes())
     assert "has not been built" in load_beside(tmp_path, strays)
 
 
+@pytest.mark.long
 def test_a_library_of_another_version_is_refused(tmp_path):
     built = Path(library.cpu_library._name)
     other = built.read_bytes().replace(jc.__version__.encode() + b"\0", b"9.9.9\0")
@@ -94,6 +98,7 @@ def test_a_library_of_another_version_is_refused(tmp_path):
     assert f"belongs to jaxcomplex 9.9.9, but this is {jc.__version__}" in output
 
 
+@pytest.mark.long
 def test_a_broken_library_is_named(tmp_path):
     name = Path(library.cpu_library._name).name
     assert f"cannot load {tmp_path / name}" in load_beside(tmp_path, {name: b"cut short"})

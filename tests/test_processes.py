@@ -6,6 +6,7 @@ import sys
 
 WORKER = """
 import sys, jax, numpy as np
+import pytest
 from jax.sharding import AxisType, NamedSharding, PartitionSpec as P
 from numpy.testing import assert_allclose, assert_array_equal
 import jaxcomplex as jc
@@ -51,6 +52,7 @@ print("agreed")
 """
 
 
+@pytest.mark.long
 def test_two_processes():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))

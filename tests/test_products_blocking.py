@@ -144,6 +144,7 @@ def test_a_long_sum_is_taken_in_blocks(shape):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="pins the process to its cores")
 @pytest.mark.parametrize("cores", [1, 2])
+@pytest.mark.long
 def test_more_products_at_once_than_the_pool_has_threads(cores):
     run_python(
         f"""
@@ -163,6 +164,7 @@ def test_more_products_at_once_than_the_pool_has_threads(cores):
     )
 
 
+@pytest.mark.long
 def test_many_threads_give_the_right_bits_every_time():
     run_python(
         """

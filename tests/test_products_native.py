@@ -238,6 +238,7 @@ def test_a_deserialised_program_loads_blas_or_says_what_to_call(tmp_path):
     ],
     ids=["missing", "other signature"],
 )
+@pytest.mark.long
 def test_a_failure_to_load_blas_stops_only_the_products_that_need_it(sabotage, cause):
     output = run_python(
         f"""

@@ -59,6 +59,7 @@ def test_check_grads_for_other_products(function, shapes, real):
 
 
 @pytest.mark.parametrize(("add", "batch", "beta"), [(jc.addmm, (), 0j), (jc.baddbmm, (2,), 0.7)])
+@pytest.mark.long
 def test_check_grads_in_every_argument_of_addmm(add, batch, beta):
     def function(c, a, b, alpha, beta):
         return add(jc.conj_view(c), jc.adjoint(a), b, alpha=alpha, beta=beta)

@@ -53,6 +53,7 @@ def test_the_logarithmic_derivative_is_finite_where_psi_is_not():
     assert np.isfinite(special.riccati_log_derivative(500, z)).all()
 
 
+@pytest.mark.long
 def test_at_zero():
     assert_array_equal(special.riccati_psi(2, 0.0), [0, 0, 0])
     assert_array_equal(jax.jacfwd(up_to(2, "riccati_psi"))(0.0), [1, 0, 0])
@@ -103,6 +104,7 @@ def test_three_derivatives(name):
 
 
 @each_name
+@pytest.mark.long
 def test_both_modes_and_vmap(name):
     function, z = up_to(3, name), np.array([[1 + 2j, -3 - 1j, 2j], [4, 2 - 1j, 1]])
     for given in (z, z.real + 0.75):  # clear of the poles
@@ -124,6 +126,7 @@ def test_a_sharded_batch_stays_sharded(kind):
     assert_allclose(results, function(z), rtol=1e-14)
 
 
+@pytest.mark.long
 def test_orders_that_overflow_and_are_left_out_do_not_spoil_a_gradient():
     def first_orders(n, x):
         return special.riccati_xi(n, x)[:3].imag.sum()

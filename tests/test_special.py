@@ -253,6 +253,7 @@ def test_functions_pickle_by_their_public_names():
         assert pickle.loads(pickle.dumps(getattr(special, name))) is getattr(special, name)
 
 
+@pytest.mark.long
 def test_the_voigt_fit_reaches_the_noise():
     example = runpy.run_path(str(Path(__file__).parent.parent / "examples/voigt_spectrum.py"))
     guess, x, measured = example["problem"](30)

@@ -125,6 +125,7 @@ def test_a_derivative_that_leaves_the_range_before_the_gradient(op, dtype):
 
 @each_dtype
 @pytest.mark.parametrize("name", bessel_table.BESSEL)
+@pytest.mark.long
 def test_a_bessel_derivative_that_leaves_the_range_before_the_gradient(name, dtype):
     orders = [7] if name in bessel_table.SPHERICAL else [-2.25, 40]
     for order in orders:
@@ -133,6 +134,7 @@ def test_a_bessel_derivative_that_leaves_the_range_before_the_gradient(name, dty
 
 
 @pytest.mark.parametrize("unit", [2.0**-40, 2.0**-27, 2.0**27, 2.0**40])
+@pytest.mark.long
 def test_the_voigt_profile_in_any_unit(unit):
     def profile(v):
         return special.voigt_profile(*(v * unit)) * unit

@@ -37,6 +37,7 @@ def with_slope(function, slope):
 
 @pytest.mark.parametrize("function", [jnp.hypot, jnp.logaddexp], ids=["hypot", "logaddexp"])
 @pytest.mark.parametrize("y", [Y, Y[:2]], ids=["equal", "unequal"])
+@pytest.mark.long
 def test_a_mapped_function_keeps_its_axes_and_still_fuses(function, y):
     mapped = [
         jax.vmap(function, (0, None)),

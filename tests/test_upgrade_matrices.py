@@ -97,6 +97,7 @@ def test_what_would_not_gain_is_left_with_its_reason():
         assert function.__name__ not in [entry.op for entry in report.swapped]
 
 
+@pytest.mark.long
 def test_a_call_that_means_something_else_is_left():
     @jax.jit
     def inv(a):

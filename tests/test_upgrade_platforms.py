@@ -72,6 +72,7 @@ def every_op(z):
     return sum(f(z) for f in FOR_SPEED.values())
 
 
+@pytest.mark.long
 def test_cuda_gets_the_kernels_that_correct_jax_and_those_that_are_named():
     # Lowering rules cannot be taken back, so the fake ones get their own process.
     tests = str(Path(__file__).parent)

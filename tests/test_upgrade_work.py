@@ -74,6 +74,7 @@ SELECTIONS = [
 
 
 @pytest.mark.parametrize("way", ["upgraded", "installed", "both"])
+@pytest.mark.long
 def test_a_few_elements_of_an_array_of_pairs_are_all_that_is_computed(way):
     def every(z, w):
         return [select(pairs(z, w)) for pairs in PAIRS.values() for select in SELECTIONS]
