@@ -4,9 +4,10 @@ import socket
 import subprocess
 import sys
 
+import pytest
+
 WORKER = """
 import sys, jax, numpy as np
-import pytest
 from jax.sharding import AxisType, NamedSharding, PartitionSpec as P
 from numpy.testing import assert_allclose, assert_array_equal
 import jaxcomplex as jc

@@ -34,7 +34,7 @@ stage_build() {
   local nvidia
   nvidia=$(python3 -c "import sysconfig; print(sysconfig.get_path('purelib'))")/nvidia
   python3 -c "import jax; assert jax.default_backend() == '$platform', 'JAX sees no $platform'" &&
-    cmake -S . -B build/gpu -G Ninja -DCMAKE_BUILD_TYPE=Release \
+    JAXCOMPLEX_NATIVE=1 cmake -S . -B build/gpu -G Ninja -DCMAKE_BUILD_TYPE=Release \
       -DPython_EXECUTABLE="$(command -v python3)" \
       -DJAXCOMPLEX_CUDA=ON -DJAXCOMPLEX_CUDA_ARCHITECTURES="$card" \
       -DCMAKE_INCLUDE_PATH="$nvidia/cu13/include;$nvidia/cublas/include" &&

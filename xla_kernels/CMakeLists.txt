@@ -24,6 +24,13 @@ set(quick_flags "$<${is_gcc}:${GCC_QUICK_FLAGS}>")
 
 if(NOT MSVC AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
   set(instruction_sets ${ISAS_x86_64})
+  # This is read from the environment and not cached, so that a later wheel cannot inherit it.
+  if("$ENV{JAXCOMPLEX_NATIVE}" AND NOT CMAKE_CROSSCOMPILING)
+    try_run(has_avx512 compiled "${PROJECT_BINARY_DIR}" "${PROJECT_SOURCE_DIR}/cmake/has_avx512.cc")
+    if(compiled AND has_avx512 EQUAL 0)
+      list(REMOVE_ITEM instruction_sets avx512)
+    endif()
+  endif()
 elseif(NOT MSVC AND CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64|ARM64")
   set(instruction_sets ${ISAS_aarch64})
 else()
