@@ -5,7 +5,7 @@
 // nearly always constant, or proportional to the coordinate. So the op runs with it *lifted* to a
 // safe size, and again a step higher, which shows which parts are which. If one is neither, as at a
 // pole, or has overflowed, the op runs a third time, on the operands as they are. A proportional
-// term can hide a constant one, but only one that is under 2^-400 of the result's modulus.
+// term can hide a constant one, but only one that is under 2^-200 of the result's modulus.
 #pragma once
 
 #include "xla_kernels/math/op.h"
