@@ -194,7 +194,7 @@ JC_SHARED_BY_OPS WithExponent<A> combined(const BesselCase<V>& c, const Connecti
 // Worst of spherical_in in complex128: 0.66 at 0.0, -10.22448387982686+12.535087998500371j
 // Worst of spherical_kn in complex64: 0.67 at 3.0, 1.7054725-0.37914523j
 // Worst of spherical_kn in complex128: 0.75 at 14.0, -6.138481293449674-9.28669793413595j
-// Bits of bessel: d624ac2cc08ba606 16e7efb63897b533
+// Bits of bessel: d83c802e111e80c4 874ad3dc58c33bc1
 struct Bessel : Total<Mirrored> {
   using OperandKinds = Kinds<kReal, kComplex, kBranch, kInteger>;
   static constexpr int kSlopes = 2, kFormulas = 5;
@@ -207,15 +207,16 @@ struct Bessel : Total<Mirrored> {
     return select(is_real, V(kRealAxis), BesselCase<V>(order, z, kind, shift).formula());
   }
 
-  // J and I are even or odd, and so have it on the left too. Only I and K have it when scaled.
+  // J and I are even or odd, and so have it on the left too. A scaled Hankel function lacks it,
+  // since its slope would cancel.
   template <class V>
   static JC_INLINE MaskOf<V> has_real_formula(V order, Complex<V> z, V signed_kind, V shift) {
     const MaskOf<V> on_axis = (z.im == 0) & ((order == -shift) | (order == V(1) - shift));
     if (!any(on_axis)) return on_axis;
     const V size = abs(z.re), kind = abs(signed_kind);
-    const MaskOf<V> entire = (kind == kBesselJ) | (kind == kBesselI) | (kind == kBesselI + 8);
-    const MaskOf<V> cut =
-        (kind == kBesselY) | (kind == kHankel) | (kind == kBesselK) | (kind == kBesselK + 8);
+    const V function = select(kind < 8, kind, kind - 8);
+    const MaskOf<V> entire = (function == kBesselJ) | (function == kBesselI);
+    const MaskOf<V> cut = (function == kBesselY) | (kind == kHankel) | (function == kBesselK);
     return on_axis & (size > kRealBesselStart) & (size < kRealBesselEnd) &
            (abs(shift) < kHighestBesselShift) & (entire | (cut & (z.re > 0)));
   }
@@ -225,8 +226,9 @@ struct Bessel : Total<Mirrored> {
   template <class A, class V>
   static JC_SHARED_BY_OPS Results<V, 3> on_real_axis(bool with_slopes, const V& given,
                                                      const V& order, const V& signed_kind) {
-    const V kind = abs(signed_kind);
-    const MaskOf<V> odd = order == 1, scaled = kind > 8, modified = kind > kHankel;
+    const MaskOf<V> odd = order == 1, scaled = abs(signed_kind) > 7;
+    const V kind = abs(signed_kind) - select(scaled, V(8), V(0));
+    const MaskOf<V> modified = kind > kHankel, is_k = kind == kBesselK;
     const V x = min(max(abs(given), kRealBesselStart), kRealBesselEnd);
     const RealArgument<A> at =
         real_argument<A>(x, with_slopes || !all(odd), with_slopes || any(odd));
@@ -243,7 +245,6 @@ struct Bessel : Total<Mirrored> {
            with_slopes ? part(rounded(select(odd, h[0] - h[1] * at.over, -h[1]))) : value,
            {0, 0}};
     }
-    const MaskOf<V> is_k = (kind == kBesselK) | (kind == kBesselK + 8);
     for (int k = 0; k < 2; ++k) {
       const MaskOf<V> own = k ? is_k : modified & !is_k;
       if (!any(own)) continue;
@@ -259,9 +260,12 @@ struct Bessel : Total<Mirrored> {
       r = select(own, Results<V, 3>{{value, 0}, {slope, 0}, {damped, 0}}, r);
     }
     const MaskOf<V> flips = (given < 0) & !odd;
-    return {{negate_if((given < 0) & odd, r[0].re), r[0].im},
-            {negate_if(flips, r[1].re), r[1].im},
-            {negate_if(flips, r[2].re), 0}};
+    const V value = negate_if((given < 0) & odd, r[0].re), slope = negate_if(flips, r[1].re);
+    // The scaling of J and Y is 1 here, and their constant c is i.
+    return {{value, r[0].im},
+            {slope, r[1].im},
+            select(scaled & !modified, Complex<V>{slope, value},
+                   Complex<V>{negate_if(flips, r[2].re), 0})};
   }
 
   template <class A, class V>
