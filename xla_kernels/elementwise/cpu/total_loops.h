@@ -30,7 +30,8 @@ template <class F, class T, int... k>
 constexpr VectorLoops<double> total_loops_of(Indices<k...>) {
   VectorLoops<double> loops{F::kFormulas, {}, nullptr, nullptr, {}};
   if constexpr (F::kFormulas > 1) loops.sort_by_formula = sort_by_formula<F, double, kBatch>;
-  if (F::kHasOneBody) loops.idle_share = 16;
+  // The longer the formulas, the sooner it pays to gather each one's elements.
+  loops.idle_share = F::kHasOneBody ? 16 : 4;
   for (auto& sweeps : loops.sweeps) ((sweeps[k] = sweep_total<F, T, k>), ...);
   return loops;
 }
