@@ -105,6 +105,8 @@ def main() -> None:
     measure = slowest_input if options.awkward else on_real_input if options.real else against_peers
     points = [(x + 1j * y).astype(dtype) for dtype in (np.complex64, np.complex128)]
     for name in options.names:
+        if options.real and name == "voigt_profile":  # its operands are real already
+            continue
         for order in orders_of(name):
             results = " | ".join(measure(name, order, z) for z in points)
             print(f"| `{name}`", *order, f"| {results} |", flush=True)
