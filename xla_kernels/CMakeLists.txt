@@ -21,6 +21,10 @@ endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${HOST_FLAGS}>")
 set(is_gcc "$<COMPILE_LANG_AND_ID:CXX,GNU>")
 set(quick_flags "$<${is_gcc}:${GCC_QUICK_FLAGS}>")
+# GCC would copy a struct of AVX2 registers in halves, which stalls the next load of a whole one.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
+  list(APPEND FLAGS_avx2 -mmove-max=256 -mstore-max=256)
+endif()
 
 if(NOT MSVC AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
   set(instruction_sets ${ISAS_x86_64})

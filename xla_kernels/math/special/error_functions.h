@@ -86,17 +86,20 @@ JC_INLINE Complex<A> moderate_exp(const Complex<A>& z) {
   return times_power_of_two(exp.fraction, power_of_two(min(max(exp.k, -300), 300)));
 }
 
+// Re C - 1 beside the real axis, where that difference cancels: -(pi y / h) (1 + (Im C)^2).
+template <class A, class V>
+JC_SHARED_BY_OPS A slight_excess(const A& weight_im, const V& y) {
+  const A rate = half(constant<TrapezoidFrequency, A>()) * (weight_im * weight_im + V(1));
+  return -rate * y;
+}
+
 // C - n near the origin, where y = Im z.
 template <class A, class V>
-JC_SHARED_BY_OPS Complex<A> weight_less(const Complex<A>& weight, const V& n, const V& y) {
+JC_INLINE Complex<A> weight_less(const Complex<A>& weight, const V& n, const V& y) {
   // Ordered: n is 0, or at least Re C.
   A re = as<A>(ordered_sum(-n, weight.re));
-  // Beside the real axis Re C - 1 cancels. There it is -(pi y / h) (1 + (Im C)^2).
   const MaskOf<V> cancels = (n == 1) & (y < (kHasTwoWords<A> ? 0x1p-40 : 0x1p-18));
-  if (any(cancels)) {
-    const A rate = half(constant<TrapezoidFrequency, A>()) * (weight.im * weight.im + V(1));
-    re = select(cancels, -rate * y, re);
-  }
+  if (JC_UNLIKELY(any(cancels))) re = select(cancels, slight_excess(weight.im, y), re);
   return {re, weight.im};
 }
 
