@@ -4,6 +4,7 @@ import cmath
 import itertools
 from math import inf, nan
 
+import mpmath
 import numpy as np
 import pytest
 from op_table import BY_NAME, DTYPES, UNARY_COMPLEX
@@ -91,6 +92,29 @@ def test_divide_follows_annex_g_on_infinities_and_zeros(dtype):
     assert np.isnan(quotient[((z == 0) & (w == 0)) | (np.isinf(z) & np.isinf(w))]).all()
     assert np.signbit(jc.divide(dtype(complex(-4, -0.0)), dtype(2)).imag) == np.False_
     assert np.signbit(jc.divide(dtype(complex(4, -0.0)), dtype(2)).imag) == np.True_
+
+
+@each_dtype
+def test_a_quotient_of_an_infinity_is_the_limit(dtype):
+    parts = [1.5, -1.5, 0.25, -3e7, 2e-8, 1e-30, -1e30]
+    headings = [1, -1, 1j, -1j, 1 + 1j, 1 - 1j, -1 + 1j]
+    pairs = list(itertools.product(headings, itertools.product(parts, parts)))
+    z = np.array(
+        [complex(h.real * inf if h.real else 3, h.imag * inf if h.imag else -5) for h, _ in pairs],
+        dtype,
+    )
+    w = np.array([complex(*own) for _, own in pairs], dtype)
+
+    def limit(z, w):
+        with mpmath.workprec(8000):
+            far = [
+                int(np.sign(x)) * mpmath.ldexp(1, 2000) if np.isinf(x) else x
+                for x in (z.real, z.imag)
+            ]
+            return complex(mpmath.mpc(*far) / w)
+
+    expected = np.array([limit(complex(a), complex(b)) for a, b in zip(z, w, strict=True)], dtype)
+    np.testing.assert_array_equal(jc.divide(z, w), expected)
 
 
 @each_dtype

@@ -109,6 +109,16 @@ struct Divide : Op {
             scale_far(-rounded(inline_product(top * lifted, over_w)), k + below.k)};
   }
 
+  // An infinite z gives its heading's results times infinity, if no part of those is 0. So w must
+  // be off the axes and diagonals, and nothing may underflow.
+  template <class V, class Call>
+  static JC_INLINE Results<V, 3> rescaled(Complex<V> z, Complex<V> w, Call op) {
+    const V x = abs(w.re), y = abs(w.im);
+    const MaskOf<V> takes = has_inf(z) & moderate<4>(w) & !((min(x, y) == 0) | (x == y));
+    const Results<V, 3> r = op(declined_where(!takes, heading(z)), w);
+    return {r[0] * V(kInfinity), r[1], r[2] * V(kInfinity)};
+  }
+
   // Annex G: an infinity stays one even beside a NaN, and only its direction counts.
   template <class V>
   static JC_INLINE Special<V> special(Complex<V> z, Complex<V> w) {
